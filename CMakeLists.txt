@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22...4.0)
+
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_BINARY_DIR AND CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_LIST_DIR)
+  message(FATAL_ERROR "Build in a folder of its own: delete CMakeCache.txt and CMakeFiles/, "
+                      "then run: cmake -S . -B build/default")
+endif()
+
+project(CudaSamples VERSION 0.1.0 DESCRIPTION "Verified CUDA Samples" LANGUAGES CXX)
+
+option(CUDA_SAMPLES_HOST_TESTS "Build the tests that need no GPU" OFF)
+option(CUDA_SAMPLES_GPU_TESTS "Build the tests that need a GPU" OFF)
+option(CUDA_SAMPLES_BENCHMARK "Build the programs that only the benchmark runs" OFF)
+option(CUDA_SAMPLES_WERROR "Treat compiler warnings as errors" OFF)
+
+# Inside another project, there is only CudaSamples::Common, which needs neither nvcc nor Python.
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Toolchain.cmake)
+  include(cmake/Flags.cmake)
+endif()
+include(cmake/Common.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+enable_testing()
+include(cmake/Samples.cmake)
+include(cmake/Variants.cmake)
+add_subdirectory(tests)
+include(cmake/RunTargets.cmake)
+include(cmake/Package.cmake)

@@ -1,0 +1,1 @@
+"""Reads the samples' info.xml files, for the build and for tools/samples.py."""

@@ -1,0 +1,76 @@
+"""Chooses GPU architectures from what a sample supports, nvcc accepts and the user asks for."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from .errors import CatalogueError
+
+_CMAKE_FORM = re.compile(r"([0-9]{2,3})([af]?)(-real|-virtual)?")
+
+
+def parse_architecture(text: str) -> int | None:
+    """90 for "sm90", "sm_90", "compute_90", "90" and "9.0"."""
+    match = re.fullmatch(r"(?:(?:sm|compute)[_ -]?)?([1-9][0-9]?)\.?([0-9])", text.lower())
+    return int(match[1] + match[2]) if match else None
+
+
+@dataclass(frozen=True)
+class Support:
+    """What an info.xml says about architectures."""
+
+    listed: list[int] = field(default_factory=list)
+    floor: int = 0
+    excluded: list[int] = field(default_factory=list)
+    ptx_for_lowest: bool = False
+
+    def allows(self, number: int) -> bool:
+        return number >= self.floor and number not in self.excluded
+
+    def __str__(self) -> str:
+        text = f"sm_{self.floor} or newer" if self.floor else "any architecture"
+        return text + "".join(f", not sm_{number}" for number in self.excluded)
+
+
+def _code_and_ptx(numbers: list[int], ptx_for_lowest: bool = False) -> list[str]:
+    """Machine code for each, and PTX for the highest so that later GPUs can run it too."""
+    with_ptx = numbers[-1:] + (numbers[:1] if ptx_for_lowest else [])
+    return [str(number) if number in with_ptx else f"{number}-real" for number in numbers]
+
+
+def expand_request(request: str, accepted: list[int], native: str = "") -> list[str]:
+    """The user's CMAKE_CUDA_ARCHITECTURES as a list, checked against what nvcc accepts."""
+    if request == "all":
+        return _code_and_ptx(accepted)
+    if request == "all-major":
+        return _code_and_ptx([n for n in accepted if n % 10 == 0 or n == accepted[0]])
+    start = f"CMAKE_CUDA_ARCHITECTURES (or CUDAARCHS) is '{request}'"
+    choices = " ".join(map(str, accepted))
+    if request == "native":
+        if not _CMAKE_FORM.match(native):
+            raise CatalogueError(
+                f"{start}, but no GPU was found (finding one needs a driver and CMake 3.24). "
+                f"Name the architecture instead, one of: {choices}"
+            )
+        request = native
+    items = [item.strip() for item in request.split(";") if item.strip()]
+    for item in items:
+        match = _CMAKE_FORM.fullmatch(item)
+        if not match:
+            raise CatalogueError(
+                f"{start}, and '{item}' is not an architecture. Write all, all-major, native, "
+                "or a list with semicolons such as 80-real;90a;120"
+            )
+        number = int(match[1])
+        if number not in accepted or number < {"": 0, "a": 90, "f": 100}[match[2]]:
+            raise CatalogueError(f"{start}, but this nvcc has no '{item}'. It accepts: {choices}")
+    return list(dict.fromkeys(items))
+
+
+def choose(support: Support, accepted: list[int], requested: list[str]) -> list[str]:
+    """A sample's CUDA_ARCHITECTURES. Empty if it has none left."""
+    if requested:
+        return [item for item in requested if support.allows(int(re.sub(r"\D", "", item)))]
+    numbers = [n for n in support.listed or accepted if n in accepted and support.allows(n)]
+    return _code_and_ptx(numbers, support.ptx_for_lowest)
