@@ -16,3 +16,8 @@ def nvcc_option(flags: list[str]) -> str:
     words = shlex.join(flag.replace("\\", "\\\\") for flag in flags)
     words = words.replace(">", "$<ANGLE-R>").replace(",", "$<COMMA>")
     return f"$<$<COMPILE_LANGUAGE:CUDA>:SHELL:{words}>"
+
+
+def argument(text: str) -> str:
+    """The same as quote(), without the quotes where they are not needed."""
+    return text if re.fullmatch(r"[\w./:+=-]+", text) else quote(text)

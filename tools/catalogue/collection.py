@@ -8,6 +8,8 @@ from .entry import Entry, read_entry
 from .errors import CatalogueError
 from .schema import suggestion
 
+ROOT = Path(__file__).resolve().parents[2]
+
 
 def info_files(root: Path) -> list[Path]:
     return sorted(root.glob("Samples/*/*/info.xml"))

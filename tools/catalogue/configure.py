@@ -29,10 +29,7 @@ def _describe(entry: Entry, machine: Platform, architectures: list[str], offer: 
     recipe = make_recipe(entry, machine)
     lines = [_call("_cuda_samples_warn", warning) for warning in recipe.warnings]
     if not architectures:
-        listed = " ".join(map(str, entry.support.listed))
         reason = f"it needs {entry.support}, and {offer}"
-        if offer.startswith("this nvcc") and listed:
-            reason = f"it lists {listed}, and {offer}"
         return [*lines, _call("_cuda_samples_leave_out", entry.name, reason)]
     variables: dict[str, Iterable[object]] = {
         "name": [entry.name],
@@ -65,7 +62,7 @@ def describe_all(args: argparse.Namespace) -> str:
     # OFF is CMake's way of saying that the user passes the architecture flags.
     own_flags = args.request.upper() in ("OFF", "FALSE", "NO", "N", "0")
     requested = [] if own_flags else expand_request(args.request, accepted, args.native)
-    offer = f"this nvcc has {' '.join(map(str, accepted))}"
+    offer = f"lists none that this nvcc has ({' '.join(map(str, accepted))})"
     if requested:
         offer = f"the build is for {' '.join(requested)}"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import platform
 from dataclasses import dataclass
 
 from .errors import CatalogueError
@@ -39,6 +40,10 @@ def machine_platform(system: str, processor: str) -> Platform:
     """The machine that CMake builds for, which may be one that no info.xml can name."""
     system, processor = system.lower(), processor.lower()
     return Platform(_SYSTEMS.get(system, system), _PROCESSORS.get(processor, processor))
+
+
+def this_machine() -> Platform:
+    return machine_platform(platform.system(), platform.machine())
 
 
 def _parse(words: list[tuple[Element, str]]) -> Platform:

@@ -81,8 +81,7 @@ def _existing_file(entry: Entry, element: Element, suffixes: tuple[str, ...] = (
 
 def _add_sources(recipe: Recipe, entry: Entry) -> None:
     primary = single(entry.xml, "primary_file")
-    named = [primary] if primary else []
-    sources = [_existing_file(entry, element, SOURCE_SUFFIXES) for element in named]
+    sources = [_existing_file(entry, primary, SOURCE_SUFFIXES)] if primary else []
     for folder in (_path(entry, "."), *(source.parent for source in sources)):
         sources += sorted(p for p in folder.glob("[!.]*") if p.suffix in SOURCE_SUFFIXES)
     for element in entry.xml.find("sources/extracompilation"):
@@ -92,6 +91,11 @@ def _add_sources(recipe: Recipe, entry: Entry) -> None:
     recipe.sources = [path for path in dict.fromkeys(sources) if path not in ignored]
     if not recipe.sources:
         raise CatalogueError(f"{primary or entry.xml}: the sample has no .cu or .cpp file to build")
+    recipe.warnings += [
+        f"{path}: not compiled; a source file ends in .cu or .cpp"
+        for path in sorted(_path(entry, ".").glob("[!.]*"))
+        if path.suffix in (".c", ".cc", ".cxx") and path not in ignored
+    ]
     recipe.headers = [_existing_file(entry, e) for e in entry.xml.find("sources/extraheader")]
 
 
@@ -150,9 +154,15 @@ def _add_libraries(recipe: Recipe, entry: Entry, machine: Platform) -> None:
             raise CatalogueError(f"{element}: unknown dependency; did you mean '{meant}'?")
 
 
+def unsupported(entry: Entry) -> list[str]:
+    """What the format can ask for and this build cannot do."""
+    elements = entry.xml.find("ptx") + entry.xml.find("compilations")
+    return [f"{element}: not supported; a sample builds one executable" for element in elements]
+
+
 def make_recipe(entry: Entry, machine: Platform) -> Recipe:
-    for element in entry.xml.find("ptx") + entry.xml.find("compilations"):
-        raise CatalogueError(f"{element}: not supported; a sample builds one executable")
+    if problems := unsupported(entry):
+        raise CatalogueError(problems[0])
     recipe = Recipe(separable=entry.separate_compilation, warnings=list(entry.warnings))
     _add_sources(recipe, entry)
     includes = _folders(recipe, entry, _for_machine(entry, "includepaths/path", machine))

@@ -1,0 +1,37 @@
+#!/usr/bin/env python3
+"""Finds, checks, adds and exports the samples, and reports on their benchmarks."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+
+def main() -> int:
+    # Before the imports, so that the source tree gets no __pycache__.
+    sys.dont_write_bytecode = True
+    from catalogue import check, export, listing, new, show
+    from catalogue.errors import CatalogueError
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
+    for name, module, summary in (
+        ("list", listing, "list the samples, or those that match"),
+        ("show", show, "print what one info.xml says"),
+        ("check", check, "check each info.xml against its sample's code and README"),
+        ("new", new, "start a sample"),
+        ("export", export, "copy a sample into a project of its own"),
+    ):
+        command = commands.add_parser(name, help=summary, description=summary)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    args = parser.parse_args()
+    try:
+        return int(args.run(args))
+    except (CatalogueError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
