@@ -4,6 +4,10 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_BINARY_DIR AND CMAKE_SOURCE_DIR STREQUAL CMAK
   message(FATAL_ERROR "Build in a folder of its own: delete CMakeCache.txt and CMakeFiles/, "
                       "then run: cmake -S . -B build/default")
 endif()
+if(PROJECT_NAME AND NOT CMAKE_CXX_COMPILER_LOADED)
+  message(FATAL_ERROR "CudaSamples::Common is a C++ library: add CXX to the LANGUAGES of "
+                      "project(${PROJECT_NAME}).")
+endif()
 
 project(CudaSamples VERSION 0.1.0 DESCRIPTION "Verified CUDA Samples" LANGUAGES CXX)
 

@@ -1,6 +1,7 @@
 set(folders "")
 if(CUDA_SAMPLES_HOST_TESTS)
   include(../cmake/ProvideGTest.cmake)
+  include(../cmake/PythonTests.cmake)
   list(APPEND folders host cli report tools build)
 endif()
 if(CUDA_SAMPLES_GPU_TESTS)

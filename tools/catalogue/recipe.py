@@ -115,10 +115,17 @@ def _folders(recipe: Recipe, entry: Entry, elements: list[Element]) -> list[Path
     return folders
 
 
+def _definition(element: Element, text: str) -> str:
+    if "," in text:
+        raise CatalogueError(f"{element}: nvcc would split this definition at its comma")
+    return text
+
+
 def _add_flags(recipe: Recipe, entry: Entry) -> None:
     words = iter([(e, word) for e in entry.xml.find("cflags/flag") for word in _words(e)])
     for element, word in words:
-        if word in ("-D", "-I", "-std", "--std", "-rdc"):
+        # Join an option to its value, so that the value is not read as an option of its own.
+        if re.fullmatch(r"-[DI]|--?std|-rdc|-X[a-z]+|--[a-z]+-options", word):
             value = next(words, (element, ""))[1]
             if not value:
                 raise CatalogueError(f"{element}: {word} needs a value")
@@ -128,13 +135,13 @@ def _add_flags(recipe: Recipe, entry: Entry) -> None:
         elif word in ("-dc", "--device-c", "-rdc=true", "--relocatable-device-code=true"):
             recipe.separable = True
         elif word.startswith("-D"):
-            recipe.definitions.append(word[2:])
+            recipe.definitions.append(_definition(element, word[2:]))
         elif word.startswith("-I"):
             recipe.include_dirs.append(_path(entry, word[2:]))
         else:
             recipe.nvcc_flags.append(word)
     for element in entry.xml.find("additional_preprocessor/preprocessor"):
-        recipe.definitions.append(_plain(element).text)
+        recipe.definitions.append(_definition(element, _plain(element).text))
 
 
 def _add_libraries(recipe: Recipe, entry: Entry, machine: Platform) -> None:

@@ -1,0 +1,74 @@
+"""What nvcc is told to generate, for each way of choosing architectures."""
+
+from building import BuildTest, accepted_architectures
+
+LIST = "".join(f"<sm-arch>sm{number}</sm-arch>" for number in (70, 80, 90, 990))
+
+
+class Architectures(BuildTest):
+    def setUp(self):
+        super().setUp()
+        self.add_sample("barrier", LIST)
+        self.add_sample("anywhere")
+        self.accepted = accepted_architectures()
+
+    def choose(self, value: str, status=0) -> str:
+        return self.configure(f"-DCMAKE_CUDA_ARCHITECTURES={value}", status=status)
+
+    def test_the_default_stays_a_default(self):
+        expected = ["sm_70"] * (70 in self.accepted) + ["sm_80", "compute_90", "sm_90"]
+        for _ in range(2):
+            output = self.configure()
+            self.assertEqual(self.code_for("barrier"), expected)
+        self.assertRegex(output, r"-- nvcc: .*nvcc \(1\d\.\d")
+        self.assertRegex(output, "-- barrier: .*80-real 90\n")
+
+    def test_each_form_of_a_choice(self):
+        majors = [n for n in self.accepted if n >= 70 and (n % 10 == 0 or n == self.accepted[0])]
+        all_major = [f"sm_{number}" for number in majors]
+        all_major.insert(-1, f"compute_{majors[-1]}")
+        for value, expected in {
+            "all-major": all_major,
+            "OFF": [],
+            "80": ["compute_80", "sm_80"],
+            "80-real": ["sm_80"],
+            "75-virtual;90a": ["compute_75", "compute_90a", "sm_90a"],
+        }.items():
+            self.choose(value)
+            self.assertEqual(self.code_for("barrier"), expected, value)
+        self.configure()
+        self.assertEqual(self.code_for("barrier"), expected)
+        self.build("barrier")
+
+    def test_the_environment_variable_is_remembered(self):
+        self.environment["CUDAARCHS"] = "86-real"
+        self.configure()
+        del self.environment["CUDAARCHS"]
+        self.configure()
+        self.assertEqual(self.code_for("barrier"), ["sm_86"])
+
+    def test_the_floor_holds(self):
+        low = 60 if 60 in self.accepted else 75
+        self.add_sample("barrier", LIST if low == 60 else "<sm-arch>sm80</sm-arch>")
+        self.choose(f"{low};80")
+        self.assertEqual(self.code_for("barrier"), ["compute_80", "sm_80"])
+        self.assertIn(f"sm_{low}", self.code_for("anywhere"))
+        self.assertRegex(self.choose(str(low)), rf"barrier: left out: it needs sm_.0 .* for {low}")
+        self.build()
+        self.assertEqual([path.name for path in (self.build_dir / "bin").iterdir()], ["anywhere"])
+
+    def test_a_bad_choice_is_one_message_and_can_be_mended(self):
+        self.assert_one_error(self.choose("35", status=1), "has no '35'. It accepts: .* 80 ")
+        self.assert_one_error(self.choose("sm_80", status=1), "not an architecture")
+        self.choose("80")
+
+    def test_native(self):
+        # CMake keeps the GPUs that it found in this file. Editing it stands in for another machine.
+        self.configure()
+        (found,) = self.build_dir.glob("CMakeFiles/*/CMakeCUDACompiler.cmake")
+        original = found.read_text()
+        found.write_text(original + '\nset(CMAKE_CUDA_ARCHITECTURES_NATIVE "89-real")\n')
+        self.choose("native")
+        self.assertEqual(self.code_for("barrier"), ["sm_89"])
+        found.write_text(original + '\nset(CMAKE_CUDA_ARCHITECTURES_NATIVE "")\n')
+        self.assert_one_error(self.configure(status=1), "no GPU was found")

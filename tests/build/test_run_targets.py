@@ -1,0 +1,51 @@
+"""The summaries and exit codes behind the `run` and `benchmark` presets."""
+
+import json
+
+from building import CMAKE, ONE_ARCHITECTURE, BuildTest
+
+# Ends as the environment variable named after it says.
+SOURCE = r"""#include <cstdio>
+#include <cstdlib>
+int main(int argc, char** argv) {
+  const int code = std::atoi(std::getenv("NAME"));
+  if (code == 9) std::abort();
+  std::printf("{\"status\": \"NAME ends with %d\", \"reason\": \"a;b ${X} %s\"}\n", code,
+              argc == 3 ? argv[1] : "");
+  return code;
+}
+"""
+
+
+class RunTargets(BuildTest):
+    def test_run_benchmark_and_ctest(self):
+        for name in ("first", "second"):
+            self.add_sample(name, source=SOURCE.replace("NAME", name))
+        self.write("tests/extra.cpp", SOURCE.replace("NAME", "extra"))
+        self.write(
+            "tests/CMakeLists.txt",
+            "add_executable(extra extra.cpp)\n"
+            "set_property(GLOBAL APPEND PROPERTY CUDA_SAMPLES_EXTRA_BENCHMARKS extra)\n",
+        )
+        self.configure(ONE_ARCHITECTURE)
+
+        self.environment.update(first="2", second="2", extra="0")
+        self.assertIn("All were waived", self.build("cuda_samples_run"))
+        self.assertIn("(Skipped)", self.command(CMAKE.with_name("ctest"), cwd=self.build_dir))
+
+        self.environment.update(first="1", second="0")
+        output = self.build("cuda_samples_run", status=None)
+        self.assertRegex(output, "(?s)first ends with 1.*second ends with 0.*1 passed, 0 waived, 1")
+        self.assertNotIn("All were waived", output)
+
+        results = self.build_dir / "results"
+        self.write(results / "stale.json", "{}")
+        self.environment.update(first="0", second="2")
+        self.assertIn("2 passed, 1 waived, 0 failed", self.build("cuda_samples_benchmark"))
+        self.assertEqual({file.stem for file in results.iterdir()}, {"first", "second", "extra"})
+        result = json.loads((results / "first.json").read_text())
+        self.assertEqual(result["reason"], "a;b ${X} --benchmark")
+
+        self.environment.update(first="9")
+        self.assertIn("no JSON result", self.build("cuda_samples_benchmark", status=None))
+        self.assertEqual({file.stem for file in results.iterdir()}, {"second", "extra"})
