@@ -1,0 +1,118 @@
+"""Runs each linter on the files that are its concern. Start it with `.ci/run lint [FILE...]`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / "build" / "lint"
+
+
+def output(*command: object) -> str:
+    done = subprocess.run(list(map(str, command)), cwd=ROOT, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout + done.stderr
+
+
+def project_flags(tools: Path) -> dict[Path, list[str]]:
+    """Each source's includes and definitions, from a configure with every test turned on."""
+    options = [f"-DCUDA_SAMPLES_{name}=ON" for name in ("HOST_TESTS", "GPU_TESTS", "BENCHMARK")]
+    options += ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_MAKE_PROGRAM={tools / 'ninja'}"]
+    output("cmake", "-S", ROOT, "-B", BUILD, "-GNinja", *options)
+    flags: dict[Path, list[str]] = {}
+    for item in json.loads((BUILD / "compile_commands.json").read_text()):
+        words = shlex.split(re.sub(r"-isystem[ =]", "-isystem", item["command"]))
+        kept = [word for word in words if word.startswith(("-I", "-D", "-isystem"))]
+        flags.setdefault(Path(item["file"]), [word for word in kept if word != "-DNDEBUG"])
+    return flags
+
+
+def toolkit_flags() -> tuple[list[str], list[str]]:
+    """What clang needs to parse any file of ours, and what more for a .cu file."""
+    settings = output("nvcc", "--dryrun", "-c", "any.cu")
+    include = Path(re.findall(r'INCLUDES="-I([^"]+)"', settings)[0]).resolve()
+    # Clang's CUDA support includes a cuRAND header, which a toolkit need not have.
+    shim = BUILD / "shim"
+    shim.mkdir(exist_ok=True)
+    (shim / "curand_mtgp32_kernel.h").touch()
+    host = ["-std=c++17", "-fopenmp", f"-isystem{include}", f"-isystem{include / 'cccl'}"]
+    cuda = ["-xcuda", "--cuda-host-only", f"--cuda-path={include.parent}", "-nocudalib"]
+    cuda += ["--cuda-gpu-arch=sm_80", "-D__CUDA_ARCH__=800", "-Wno-unknown-cuda-version"]
+    return host, [*cuda, f"-idirafter{shim}"]
+
+
+def tidy_commands(tools: Path, sources: list[Path]) -> list[list[object]]:
+    """Headers are checked as part of the sources that include them."""
+    if not sources:
+        return []
+    flags = project_flags(tools)
+    host, cuda = toolkit_flags()
+    return [
+        [tools / "clang-tidy", "--quiet", source, "--", *host]
+        + flags.get(ROOT / source, [f"-I{ROOT / 'Common'}"])
+        + (cuda if source.suffix == ".cu" else [])
+        for source in sources
+    ]
+
+
+def commands(tools: Path, files: list[Path]) -> list[list[object]]:
+    def ending(*suffixes: str) -> list[Path]:
+        return [file for file in files if file.suffix in suffixes]
+
+    def on(chosen: list[Path], tool: str, *options: str) -> list[list[object]]:
+        return [[tools / tool, *options, *chosen]] if chosen else []
+
+    python = ending(".py")
+    typed = [Path("tools")] if any(file.parts[0] == "tools" for file in python) else []
+    scripts = ending(".sh") + [file for file in files if file == Path(".ci/run")]
+    workflows = [file for file in files if file.parent == Path(".github/workflows")]
+    return [
+        *on(ending(".cu", ".cuh", ".cpp", ".h"), "clang-format", "--dry-run", "--Werror"),
+        *on(python, "ruff", "format", "--no-cache", "--diff"),
+        *on(python, "ruff", "check", "--no-cache"),
+        *on(typed, "mypy", "--strict", f"--cache-dir={BUILD / 'mypy'}"),
+        *on(scripts, "shellcheck", "--external-sources"),
+        *on(workflows, "actionlint", f"-shellcheck={tools / 'shellcheck'}"),
+        *tidy_commands(tools, ending(".cu", ".cpp")),
+    ]
+
+
+def passes(command: list[object]) -> bool:
+    words = list(map(str, command))
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    name = Path(words[0]).name + (f" {words[2]}" if "--" in words else "")
+    print(f"FAILED {name}\n{done.stdout}{done.stderr}" if done.returncode else f"ok     {name}")
+    sys.stdout.flush()
+    return done.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tools", type=Path, required=True, help="the folder of the linters")
+    parser.add_argument("--relative-to", type=Path, default=Path.cwd())
+    parser.add_argument("paths", nargs="*", help="files or folders; by default, all")
+    args = parser.parse_args()
+
+    chosen = [(args.relative_to / path).resolve() for path in args.paths]
+    for path in chosen:
+        if not path.exists():
+            parser.error(f"there is no {path}")
+    names = output("git", "ls-files", "-z", "-co", "--exclude-standard", "--", *chosen).split("\0")
+    files = [Path(name) for name in names if (ROOT / name).is_file()]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(passes, commands(args.tools, files)))
+    print(f"{results.count(False)} of {len(results)} linter runs failed.")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

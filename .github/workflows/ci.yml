@@ -1,0 +1,44 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash -el {0}
+
+jobs:
+  lint:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-file: environment.yml
+          create-args: cuda-version=13.0
+      - run: .ci/run lint
+
+  test:
+    name: CUDA ${{ matrix.cuda }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        cuda: ["12.2", "13"] # The oldest, and the newest 13.x.
+    env:
+      CUDA_SAMPLES_WERROR: "ON"
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-file: environment.yml
+          create-args: cuda-version=${{ matrix.cuda }} matplotlib-base
+      - run: cmake --workflow --preset run
+      - run: cmake --workflow --preset test

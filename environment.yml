@@ -1,0 +1,22 @@
+# Everything but the driver, for a Linux machine that has no CUDA Toolkit:
+#   conda env create -f environment.yml && conda activate cuda-samples
+name: cuda-samples
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cuda-version>=12.2
+  - cuda-nvcc  # Brings a host compiler with OpenMP.
+  - cuda-cudart-dev
+  - cuda-cccl
+  - libcublas-dev
+  - cmake>=3.25
+  - make
+  - python>=3.9
+  # For the tests only.
+  - binutils
+  - cuda-cuobjdump
+  - cuda-sanitizer-api
+  - git
+  - gtest
+  - ninja
