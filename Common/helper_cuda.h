@@ -1,0 +1,159 @@
+// Error checking and device selection. This header stands alone: copy it into any C++17 project.
+//
+//   int device = findCudaDevice(argc, argv);
+//   checkCudaErrors(cudaMalloc(&data, bytes));  // also takes cuBLAS and driver calls
+//   kernel<<<blocks, threads>>>(data);
+//   getLastCudaError("kernel");
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#ifndef EXIT_WAIVED
+#define EXIT_WAIVED 2  // This machine cannot run the program. Test runners show a skip.
+#endif
+
+#define checkCudaErrors(call) ::samples::checkStatus((call), #call, __FILE__, __LINE__)
+
+// A launch returns nothing, so its error has to be fetched. `what` names the kernel.
+#define getLastCudaError(what) ::samples::checkStatus(cudaGetLastError(), what, __FILE__, __LINE__)
+
+namespace samples {
+
+constexpr int kExitUsage = 64;  // Not the customary 2, or a typing mistake would pass as a skip.
+
+inline bool strictByEnvironment() {
+  const char* value = std::getenv("CUDA_SAMPLES_STRICT");
+  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
+}
+
+inline int printVerdict(int code, const std::string& reason) {
+  const bool waived = code == EXIT_WAIVED && !strictByEnvironment();
+  std::printf("%s: %s\n", waived ? "WAIVED" : "FAILED", reason.c_str());
+  return waived ? EXIT_WAIVED : EXIT_FAILURE;
+}
+
+// Announces an early end and returns the exit code. A program may put its own in this place.
+inline int (*announceStop)(int code, const std::string& reason) = printVerdict;
+
+// Safe from any thread. The lock is never released, so the first caller alone is heard, and
+// quick_exit runs no destructors, which would tear CUDA down under the threads still using it.
+[[noreturn]] inline void stop(int code, const std::string& reason) {
+  static std::mutex firstCaller;
+  firstCaller.lock();
+  code = announceStop(code, reason);
+  std::fflush(nullptr);
+  std::quick_exit(code);
+}
+
+[[noreturn]] inline void fail(const std::string& reason) { stop(EXIT_FAILURE, reason); }
+[[noreturn]] inline void waive(const std::string& reason) { stop(EXIT_WAIVED, reason); }
+
+inline std::string describeStatus(cudaError_t error) {
+  std::string text = std::string(cudaGetErrorName(error)) + " (" + cudaGetErrorString(error) + ")";
+  switch (error) {
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorInvalidDeviceFunction:
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorJitCompilerNotFound:
+    case cudaErrorJitCompilationDisabled:
+      return text +
+             "; this binary has no code that this GPU can load, so rebuild it with: cmake -S . "
+             "-B build -DCMAKE_CUDA_ARCHITECTURES=native && cmake --build build";
+    default:
+      return text;
+  }
+}
+
+// A template, so that cuBLAS is looked up only by programs that pass one of its statuses.
+template <typename Status>
+auto describeStatus(Status status) -> decltype(std::string(cublasGetStatusName(status))) {
+  return cublasGetStatusName(status);
+}
+
+// A CUresult. The driver's own error names would need libcuda; the runtime numbers errors alike.
+inline std::string describeStatus(int result) {
+  return "driver error " + std::to_string(result) + ", " +
+         describeStatus(static_cast<cudaError_t>(result));
+}
+
+template <typename Status>
+void checkStatus(Status status, const char* call, std::string_view file, int line) {
+  if (status == Status{}) return;  // Success is 0 in every CUDA library.
+  const std::string name(file.substr(file.find_last_of("/\\") + 1));
+  fail(std::string(call) + " at " + name + ":" + std::to_string(line) + ": " +
+       describeStatus(status));
+}
+
+inline std::string describeVersion(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+// Makes `device` current. Waives where there is no GPU; fails where there is one that is unusable.
+inline void selectDevice(int device) {
+  int driverVersion = 0;
+  checkCudaErrors(cudaDriverGetVersion(&driverVersion));
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  // A missing driver and an old one give the same error. Only the version tells them apart.
+  if (status == cudaErrorStubLibrary ||
+      (status == cudaErrorInsufficientDriver && driverVersion == 0)) {
+    waive("no NVIDIA driver is installed");
+  }
+  if (status == cudaErrorInsufficientDriver) {
+    fail("the driver is too old: it supports CUDA " + describeVersion(driverVersion) +
+         " and this binary needs CUDA " + describeVersion(CUDART_VERSION));
+  }
+  if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
+    waive("the driver finds no CUDA device");
+  }
+  checkStatus(status, "cudaGetDeviceCount", __FILE__, __LINE__);
+  if (device < 0 || device >= count) {
+    fail("device " + std::to_string(device) + " does not exist: the last one is device " +
+         std::to_string(count - 1));
+  }
+  checkCudaErrors(cudaSetDevice(device));
+}
+
+inline int deviceAttribute(cudaDeviceAttr attribute, int device) {
+  int value = 0;
+  checkCudaErrors(cudaDeviceGetAttribute(&value, attribute, device));
+  return value;
+}
+
+inline void requireFeature(cudaDeviceAttr attribute, int device, const std::string& feature) {
+  if (deviceAttribute(attribute, device) == 0) waive("this device does not support " + feature);
+}
+
+}  // namespace samples
+
+// Selects the device named by --device=N, --device N or -device=N, else device 0, and returns it.
+inline int findCudaDevice(int argc, const char* const* argv) {
+  int device = 0;
+  for (int i = 1; i < argc; ++i) {
+    const std::string_view argument = argv[i];
+    const std::string_view name = argument.substr(0, argument.find('='));
+    if (name != "--device" && name != "-device") continue;
+    std::string_view value;
+    if (name.size() < argument.size()) {
+      value = argument.substr(name.size() + 1);
+    } else if (i + 1 < argc) {
+      value = argv[++i];
+    }
+    const char* end = value.data() + value.size();
+    const auto parsed = std::from_chars(value.data(), end, device);
+    if (parsed.ec != std::errc() || parsed.ptr != end || device < 0) {
+      std::fprintf(stderr, "--device takes a device number, not '%s'\n",
+                   std::string(value).c_str());
+      std::exit(samples::kExitUsage);
+    }
+  }
+  samples::selectDevice(device);
+  return device;
+}

@@ -1,0 +1,64 @@
+// Seeded inputs, and poison for outputs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "helper_cuda.h"
+#include "helper_parallel.h"
+
+namespace samples {
+
+// An endless series of floats in [1, 2). A value depends only on the seed, the series' number and
+// its position, so the CPU, a kernel and another process all agree on it without storing it. None
+// is zero and neighbours differ, so a result that is missing or misplaced cannot look right.
+class SeededValues {
+ public:
+  SeededValues(std::uint64_t seed, std::uint32_t series)
+      : key_(scramble(fold(seed, scramble(series + 1)))) {}
+
+  __host__ __device__ float operator()(std::uint64_t position) const {
+    // 23 random bits fill the mantissa, so nothing is rounded on either side.
+    return 1.0F + static_cast<float>(scramble(fold(position, key_)) >> 9) * 0x1p-23F;
+  }
+
+ private:
+  __host__ __device__ static std::uint32_t fold(std::uint64_t wide, std::uint32_t key) {
+    return (static_cast<std::uint32_t>(wide) ^ key) +
+           static_cast<std::uint32_t>(wide >> 32) * 0x9E3779B9U;
+  }
+
+  // Odd multipliers carry low bits upwards, and the shifts bring high bits back down.
+  __host__ __device__ static std::uint32_t scramble(std::uint32_t bits) {
+    bits *= 0x9E3779B9U;
+    bits = (bits ^ (bits >> 15)) * 0x6A09E667U;
+    return (bits ^ (bits >> 14)) * 0xBB67AE85U;
+  }
+
+  std::uint32_t key_;
+};
+
+// Sets data[i] = value(i) in host memory.
+template <typename T, typename Value>
+void fillHost(T* data, std::size_t count, const Value& value) {
+  auto fillSlice = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) data[i] = value(i);
+  };
+  for (auto& slice : runInSlices(count, fillSlice)) slice.get();
+}
+
+// A float or double with every bit set is a NaN, which no comparison accepts.
+constexpr int kPoisonByte = 0xFF;
+
+template <typename T>
+void poisonHost(T* data, std::size_t count) {
+  std::memset(data, kPoisonByte, count * sizeof(T));
+}
+
+template <typename T>
+void poisonDevice(T* data, std::size_t count) {
+  checkCudaErrors(cudaMemset(data, kPoisonByte, count * sizeof(T)));
+}
+
+}  // namespace samples

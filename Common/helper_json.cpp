@@ -1,0 +1,74 @@
+#include "helper_json.h"
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+namespace samples::json {
+namespace {
+
+// The length of the multi-byte character that `text` starts with, or 0 if it is malformed. A
+// reason can quote a file name, and a file name can hold any bytes.
+std::size_t multiByteLength(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+  unsigned point = lead & (0x7FU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    const auto next = static_cast<unsigned char>(text[i]);
+    if ((next & 0xC0U) != 0x80) return 0;
+    point = point << 6 | (next & 0x3FU);
+  }
+  const bool overlong = (length == 3 && point < 0x800) || (length == 4 && point < 0x10000);
+  const bool surrogate = point >= 0xD800 && point <= 0xDFFF;
+  return overlong || surrogate || point > 0x10FFFF ? 0 : length;
+}
+
+std::string join(const std::vector<std::string>& values) {
+  std::string joined;
+  for (const std::string& value : values) joined += (joined.empty() ? "" : ", ") + value;
+  return joined;
+}
+
+}  // namespace
+
+std::string string(std::string_view text) {
+  std::string quoted = "\"";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    if (byte < 0x20) {
+      std::array<char, 8> escape{};
+      std::snprintf(escape.data(), escape.size(), "\\u%04x", byte);
+      quoted += escape.data();
+    } else if (byte < 0x80) {
+      if (byte == '"' || byte == '\\') quoted += '\\';
+      quoted += text[i];
+    } else if (const std::size_t length = multiByteLength(text.substr(i))) {
+      quoted += text.substr(i, length);
+      i += length - 1;
+    } else {
+      quoted += "\\ufffd";
+    }
+  }
+  return quoted + "\"";
+}
+
+std::string number(double value) {
+  if (!std::isfinite(value)) return "null";
+  std::array<char, 32> digits{};
+  std::snprintf(digits.data(), digits.size(), "%.15g", value);
+  return digits.data();
+}
+
+std::string boolean(bool value) { return value ? "true" : "false"; }
+
+std::string array(const std::vector<std::string>& values) { return "[" + join(values) + "]"; }
+
+std::string object(const Members& members) {
+  std::vector<std::string> pairs;
+  pairs.reserve(members.size());
+  for (const auto& [name, value] : members) pairs.push_back(string(name) + ": " + value);
+  return "{" + join(pairs) + "}";
+}
+
+}  // namespace samples::json

@@ -1,0 +1,137 @@
+#include "helper_options.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+#include <utility>
+
+#include "helper_cuda.h"
+#include "helper_text.h"
+
+namespace samples {
+namespace {
+
+constexpr int kPlainRepeats = 5;
+constexpr int kBenchmarkRepeats = 21;
+constexpr int kMostRepeats = 1000;
+
+std::string twoDefaults(std::size_t plain, std::size_t benchmark) {
+  return std::to_string(plain) + ", or " + std::to_string(benchmark) + " with --benchmark";
+}
+
+}  // namespace
+
+template <typename Integer>
+void Options::addNumber(const std::string& name, const std::string& description, Integer& target,
+                        std::uint64_t minimum, std::uint64_t maximum, const std::string& defaults) {
+  const std::string range = std::to_string(minimum) + " to " + std::to_string(maximum);
+  auto store = [=, &target](const std::string& text) {
+    std::uint64_t value = 0;
+    const char* end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, value);
+    if (parsed.ec != std::errc() || parsed.ptr != end || value < minimum || value > maximum) {
+      throw UsageError("--" + name + " takes a whole number from " + range + ", not '" + text +
+                       "'");
+    }
+    target = static_cast<Integer>(value);
+  };
+  entries_.push_back(
+      {name, "N", description + " (" + range + "; default " + defaults + ")", store});
+}
+
+Options::Options(std::string sampleName, std::string question, const SizeOption& sizeOption)
+    : sample(std::move(sampleName)),
+      strict(strictByEnvironment()),
+      question_(std::move(question)),
+      sizeOption_(sizeOption) {
+  addFlag("help", "Show this text; also -h", help);
+  addInteger("device", "The GPU to use", device, 0, std::numeric_limits<int>::max());
+  addNumber("size", sizeOption.meaning, size, 1, sizeOption.maximum,
+            twoDefaults(sizeOption.plain, sizeOption.benchmark));
+  addNumber("seed", "Seed of the inputs", seed, 0, std::numeric_limits<std::uint64_t>::max(),
+            std::to_string(seed));
+  addNumber("repeats", "Timed runs of each variant", repeats, 1, kMostRepeats,
+            twoDefaults(kPlainRepeats, kBenchmarkRepeats));
+  addFlag("benchmark", "Use the full sizes", benchmark);
+  addFlag("json", "Print one JSON object instead of text", json);
+  addFlag("strict", "Fail instead of waiving; also CUDA_SAMPLES_STRICT=1", strict);
+}
+
+void Options::addFlag(const std::string& name, const std::string& description, bool& target) {
+  entries_.push_back({name, "", description, [&target](const std::string&) { target = true; }});
+}
+
+void Options::addInteger(const std::string& name, const std::string& description, int& target,
+                         int minimum, int maximum) {
+  addNumber(name, description, target, minimum, maximum, std::to_string(target));
+}
+
+void Options::addFile(const std::string& name, const std::string& description,
+                      std::string& target) {
+  entries_.push_back(
+      {name, "FILE", description, [&target](const std::string& text) { target = text; }});
+}
+
+void Options::parse(const std::vector<std::string>& arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string argument = arguments[i] == "-h" ? "--help" : arguments[i];
+    const std::size_t equals = argument.find('=');
+    const std::string spelled = argument.substr(0, equals);
+    const auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& known) {
+      return spelled == "--" + known.name || spelled == "-" + known.name;
+    });
+    if (entry == entries_.end()) throw UsageError("unknown option '" + argument + "'");
+
+    const bool takesValue = !entry->placeholder.empty();
+    std::string value;
+    if (equals != std::string::npos) {
+      if (!takesValue) throw UsageError("--" + entry->name + " takes no value");
+      value = argument.substr(equals + 1);
+    } else if (takesValue && i + 1 < arguments.size() && arguments[i + 1].rfind('-', 0) != 0) {
+      value = arguments[++i];
+    }
+    if (takesValue && value.empty()) {
+      throw UsageError("--" + entry->name + " needs a value: --" + entry->name + "=" +
+                       entry->placeholder);
+    }
+    entry->store(value);
+    entry->given = true;
+  }
+  if (!given("size")) size = benchmark ? sizeOption_.benchmark : sizeOption_.plain;
+  if (!given("repeats")) repeats = benchmark ? kBenchmarkRepeats : kPlainRepeats;
+}
+
+void Options::parseOrExit(int argc, const char* const* argv) {
+  try {
+    parse({argv + std::min(argc, 1), argv + argc});
+  } catch (const UsageError& error) {
+    std::fprintf(stderr, "%s: %s\nTry '%s --help'.\n", sample.c_str(), error.what(),
+                 sample.c_str());
+    std::exit(kExitUsage);
+  }
+  if (help) {
+    std::fputs(helpText().c_str(), stdout);
+    std::exit(EXIT_SUCCESS);
+  }
+}
+
+bool Options::given(const std::string& name) const {
+  return std::any_of(entries_.begin(), entries_.end(),
+                     [&](const Entry& entry) { return entry.name == name && entry.given; });
+}
+
+std::string Options::helpText() const {
+  constexpr std::size_t kHelpColumn = 24;
+  std::string text = "Usage: " + sample + " [options]\n\n" + wrapText("", question_) + "\n";
+  for (const Entry& entry : entries_) {
+    std::string lead = "  --" + entry.name;
+    if (!entry.placeholder.empty()) lead += "=" + entry.placeholder;
+    lead.resize(std::max(kHelpColumn, lead.size() + 2), ' ');
+    text += wrapText(lead, entry.help);
+  }
+  return text + "\nExit codes: 0 passed, 1 failed, 2 waived (cannot run here), 64 bad options.\n";
+}
+
+}  // namespace samples

@@ -1,0 +1,73 @@
+// The command line: the options that every sample has, and a way to add its own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace samples {
+
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// What --size counts in one sample, and its value in a plain run and under --benchmark.
+struct SizeOption {
+  std::string meaning;
+  std::size_t plain;
+  std::size_t benchmark;
+  std::size_t maximum = std::size_t{1} << 40;  // Beyond any memory, yet byte counts cannot wrap.
+};
+
+class Options {
+ public:
+  Options(std::string sampleName, std::string question, const SizeOption& sizeOption);
+  Options(const Options&) = delete;  // The entries refer to this object's fields.
+  Options& operator=(const Options&) = delete;
+
+  // Each option is stored in `target`, whose present value is the default.
+  void addFlag(const std::string& name, const std::string& help, bool& target);
+  void addInteger(const std::string& name, const std::string& help, int& target, int minimum,
+                  int maximum);
+  void addFile(const std::string& name, const std::string& help, std::string& target);
+
+  // Exits with 0 after --help, and with 64 on a bad command line.
+  void parseOrExit(int argc, const char* const* argv);
+  // Throws UsageError. `arguments` excludes the program's name.
+  void parse(const std::vector<std::string>& arguments);
+
+  bool given(const std::string& name) const;
+  std::string helpText() const;
+
+  std::string sample;
+  int device = 0;
+  std::size_t size = 0;
+  std::uint64_t seed = 1;
+  int repeats = 0;
+  bool benchmark = false;
+  bool json = false;
+  bool strict = false;
+  bool help = false;
+
+ private:
+  struct Entry {
+    std::string name;
+    std::string placeholder;  // Empty for a flag.
+    std::string help;
+    std::function<void(const std::string&)> store;
+    bool given = false;
+  };
+
+  template <typename Integer>
+  void addNumber(const std::string& name, const std::string& description, Integer& target,
+                 std::uint64_t minimum, std::uint64_t maximum, const std::string& defaults);
+
+  std::string question_;
+  SizeOption sizeOption_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace samples

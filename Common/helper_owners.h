@@ -1,0 +1,73 @@
+// Move-only owners for the CUDA resources that are not a sample's lesson. Each converts to its raw
+// handle. Releasing is a checked call too, so let owners go out of scope before the verdict.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "helper_cuda.h"
+
+namespace samples {
+
+template <typename Handle, void (*Release)(Handle)>
+class Owner {
+ public:
+  Owner(Owner&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
+  Owner& operator=(Owner&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Owner() {
+    if (handle_ != nullptr) Release(handle_);
+  }
+
+  Handle get() const { return handle_; }
+  operator Handle() const { return handle_; }
+
+ protected:
+  Owner() = default;
+  Handle handle_ = nullptr;
+};
+
+template <typename T>
+void freeDevice(T* data) {
+  checkCudaErrors(cudaFree(data));
+}
+
+template <typename T>
+void freePinned(T* data) {
+  checkCudaErrors(cudaFreeHost(data));
+}
+
+inline void destroyStream(cudaStream_t stream) { checkCudaErrors(cudaStreamDestroy(stream)); }
+inline void destroyEvent(cudaEvent_t event) { checkCudaErrors(cudaEventDestroy(event)); }
+
+template <typename T>
+struct DeviceArray : Owner<T*, freeDevice<T>> {
+  explicit DeviceArray(std::size_t count) {
+    checkCudaErrors(cudaMalloc(&this->handle_, count * sizeof(T)));
+  }
+};
+
+template <typename T>
+struct PinnedArray : Owner<T*, freePinned<T>> {
+  explicit PinnedArray(std::size_t count) {
+    checkCudaErrors(cudaMallocHost(&this->handle_, count * sizeof(T)));
+  }
+};
+
+// Does not wait for the default stream, nor the default stream for it.
+struct Stream : Owner<cudaStream_t, destroyStream> {
+  Stream() { checkCudaErrors(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking)); }
+};
+
+// Orders streams. It records no time, which makes it cheaper than a TimingEvent.
+struct Event : Owner<cudaEvent_t, destroyEvent> {
+  Event() { checkCudaErrors(cudaEventCreateWithFlags(&handle_, cudaEventDisableTiming)); }
+};
+
+struct TimingEvent : Owner<cudaEvent_t, destroyEvent> {
+  TimingEvent() { checkCudaErrors(cudaEventCreate(&handle_)); }
+};
+
+}  // namespace samples

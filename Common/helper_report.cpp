@@ -1,0 +1,203 @@
+#include "helper_report.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <iomanip>
+#include <new>
+#include <sstream>
+
+#include "helper_cuda.h"
+#include "helper_text.h"
+
+namespace samples {
+namespace {
+
+constexpr int kSchema = 1;
+
+const Report* activeReport = nullptr;
+std::terminate_handler earlierTerminateHandler = nullptr;
+
+[[noreturn]] void failOnUncaughtException() {
+  try {
+    if (const auto exception = std::current_exception()) std::rethrow_exception(exception);
+  } catch (const std::bad_alloc&) {
+    fail("out of host memory; try a smaller --size");
+  } catch (const std::exception& error) {
+    fail(error.what());
+  } catch (...) {
+    fail("an unknown exception was thrown");
+  }
+  fail("std::terminate was called");
+}
+
+std::string tableRow(const std::string& name, const std::string& label, const std::string& median,
+                     const std::string& spread, const std::string& rate) {
+  std::ostringstream row;
+  row << "  " << std::left << std::setw(20) << name + " " << std::setw(35) << label << std::right
+      << std::setw(8) << median << std::setw(7) << spread << std::setw(7) << rate << "\n";
+  return row.str();
+}
+
+}  // namespace
+
+Report::Report(const Options& parsedOptions) : options(parsedOptions) {
+  activeReport = this;
+  announceStop = [](int code, const std::string& reason) {
+    return activeReport->conclude(code, reason);
+  };
+  earlierTerminateHandler = std::set_terminate(failOnUncaughtException);
+}
+
+Report::~Report() {
+  std::set_terminate(earlierTerminateHandler);
+  announceStop = printVerdict;
+  activeReport = nullptr;
+}
+
+int Report::openDevice() {
+  selectDevice(options.device);
+  cudaDeviceProp properties{};
+  checkCudaErrors(cudaGetDeviceProperties(&properties, options.device));
+  int driverVersion = 0;
+  checkCudaErrors(cudaDriverGetVersion(&driverVersion));
+  const std::string capability =
+      std::to_string(properties.major) + "." + std::to_string(properties.minor);
+  device_ = json::object({{"index", std::to_string(options.device)},
+                          {"name", json::string(properties.name)},
+                          {"compute_capability", json::string(capability)},
+                          {"multiprocessors", std::to_string(properties.multiProcessorCount)},
+                          {"memory_bytes", std::to_string(properties.totalGlobalMem)},
+                          {"driver_cuda", json::string(describeVersion(driverVersion))},
+                          {"toolkit", json::string(describeVersion(CUDART_VERSION))}});
+  print(wrapText("", options.sample + " on device " + std::to_string(options.device) + ", " +
+                         properties.name));
+  return options.device;
+}
+
+void Report::section(const std::string& title) {
+  section_ = title;
+  print("\n" + wrapText("", title));
+}
+
+void Report::check(const std::string& name, const Comparison& comparison) {
+  checks_.push_back(json::object({{"name", json::string(name)},
+                                  {"elements", std::to_string(comparison.count)},
+                                  {"matched", std::to_string(comparison.matched)},
+                                  {"passed", json::boolean(comparison.passed())}}));
+  if (!comparison.passed()) fail(name + ": " + comparison.describe());
+}
+
+void Report::addMeasurement(const Measurement& measurement) {
+  if (measurements_.empty() || measurements_.back().section != section_) {
+    print(tableRow("variant", "", "median", "spread", "GB/s"));
+  }
+  measurements_.push_back({measurement, section_});
+  const double spread = (measurement.maximum - measurement.minimum) / measurement.median;
+  print(tableRow(measurement.name, measurement.label, formatDuration(measurement.median),
+                 std::to_string(std::lround(100 * spread)) + "%",
+                 formatFigure(static_cast<double>(measurement.bytes) / measurement.median / 1e3)));
+}
+
+const Measurement& Report::measurementNamed(const std::string& name) const {
+  const auto found = std::find_if(measurements_.begin(), measurements_.end(),
+                                  [&](const Measurement& known) { return known.name == name; });
+  if (found == measurements_.end()) fail("a ratio needs '" + name + "', which was not measured");
+  return *found;
+}
+
+void Report::addRatio(const std::string& name, const std::string& variant,
+                      const std::string& baseline) {
+  recordRatio(name, measurementNamed(baseline).median / measurementNamed(variant).median);
+}
+
+void Report::addRateRatio(const std::string& name, const std::string& variant,
+                          const std::string& baseline) {
+  auto rate = [](const Measurement& run) { return static_cast<double>(run.bytes) / run.median; };
+  recordRatio(name, rate(measurementNamed(variant)) / rate(measurementNamed(baseline)));
+}
+
+void Report::recordRatio(const std::string& name, double ratio) {
+  ratios_.emplace_back(name, json::number(ratio));
+  print("  => " + name + ": " + formatFigure(ratio) + "x the speed\n");
+}
+
+void Report::observe(const std::string& name, double value, const std::string& sentence) {
+  observations_.emplace_back(name, json::number(value));
+  print(wrapText("  ", sentence));
+}
+
+void Report::note(const std::string& sentence) {
+  notes_.push_back(json::string(sentence));
+  print(wrapText("  ", sentence));
+}
+
+int Report::finish() {
+  if (checks_.empty()) return conclude(EXIT_FAILURE, "no check ran");
+  const std::string checks =
+      checks_.size() == 1 ? "1 check" : "all " + std::to_string(checks_.size()) + " checks";
+  return conclude(EXIT_SUCCESS, checks + " matched the reference");
+}
+
+void Report::print(const std::string& text) const {
+  if (options.json) return;
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);  // Shows progress through a pipe too.
+}
+
+std::string Report::toJson(const std::string& status, const std::string& reason) const {
+  std::vector<std::string> measurements;
+  measurements.reserve(measurements_.size());
+  for (const SectionMeasurement& run : measurements_) {
+    measurements.push_back(json::object({{"name", json::string(run.name)},
+                                         {"label", json::string(run.label)},
+                                         {"section", json::string(run.section)},
+                                         {"clock", json::string(run.clock)},
+                                         {"unit", json::string("us")},
+                                         {"median", json::number(run.median)},
+                                         {"minimum", json::number(run.minimum)},
+                                         {"maximum", json::number(run.maximum)},
+                                         {"bytes", std::to_string(run.bytes)}}));
+  }
+  const std::string settings = json::object({{"size", std::to_string(options.size)},
+                                             {"seed", std::to_string(options.seed)},
+                                             {"repeats", std::to_string(options.repeats)},
+                                             {"benchmark", json::boolean(options.benchmark)}});
+  return json::object({{"schema", std::to_string(kSchema)},
+                       {"sample", json::string(options.sample)},
+                       {"status", json::string(status)},
+                       {"reason", json::string(reason)},
+                       {"device", device_},
+                       {"options", settings},
+                       {"checks", json::array(checks_)},
+                       {"measurements", json::array(measurements)},
+                       {"ratios", json::object(ratios_)},
+                       {"observations", json::object(observations_)},
+                       {"notes", json::array(notes_)}});
+}
+
+int Report::conclude(int code, std::string reason) const {
+  if (code == EXIT_WAIVED && options.strict) {
+    code = EXIT_FAILURE;
+    reason += " (strict mode allows no waiver)";
+  }
+  const bool passed = code == EXIT_SUCCESS;
+  const bool waived = code == EXIT_WAIVED;
+  if (options.json) {
+    std::puts(toJson(passed ? "passed" : waived ? "waived" : "failed", reason).c_str());
+  } else {
+    std::replace(reason.begin(), reason.end(), '\n', ' ');  // The verdict is the last line.
+    std::printf("%s%s: %s\n", section_.empty() ? "" : "\n",
+                passed   ? "PASSED"
+                : waived ? "WAIVED"
+                         : "FAILED",
+                reason.c_str());
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    std::fputs("FAILED: the report could not be written to standard output\n", stderr);
+    return EXIT_FAILURE;
+  }
+  return code;
+}
+
+}  // namespace samples

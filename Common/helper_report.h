@@ -1,0 +1,78 @@
+// What a sample found: printed as it goes or, with --json, as one object at the end.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "helper_compare.h"
+#include "helper_json.h"
+#include "helper_options.h"
+
+namespace samples {
+
+// Times are in microseconds.
+struct Measurement {
+  std::string name;
+  std::string label;
+  std::size_t bytes = 0;
+  std::string clock;
+  double median = 0;
+  double minimum = 0;
+  double maximum = 0;
+};
+
+// While a Report lives, it also gives the verdict on a failed CUDA call, on fail() and waive(),
+// and on an uncaught exception. A program has one.
+class Report {
+ public:
+  explicit Report(const Options& parsedOptions);
+  ~Report();
+  Report(const Report&) = delete;
+  Report& operator=(const Report&) = delete;
+
+  // Makes the device chosen by --device current, names it in the report and returns its number.
+  int openDevice();
+
+  // Starts a group of variants that do the same work.
+  void section(const std::string& title);
+  // Ends the program with FAILED unless the comparison passed.
+  void check(const std::string& name, const Comparison& comparison);
+  void addMeasurement(const Measurement& measurement);
+
+  // How many times as fast `variant` is as `baseline`. The first compares their times for the
+  // same work; the second their bytes per second, where they move different amounts.
+  void addRatio(const std::string& name, const std::string& variant, const std::string& baseline);
+  void addRateRatio(const std::string& name, const std::string& variant,
+                    const std::string& baseline);
+
+  // A fact that is neither checked nor timed: `sentence` in the text, `value` in the JSON.
+  void observe(const std::string& name, double value, const std::string& sentence);
+  void note(const std::string& sentence);
+
+  // Prints the verdict and returns the exit code.
+  int finish();
+
+  const Options& options;
+
+ private:
+  struct SectionMeasurement : Measurement {
+    std::string section;
+  };
+
+  const Measurement& measurementNamed(const std::string& name) const;
+  void recordRatio(const std::string& name, double ratio);
+  void print(const std::string& text) const;
+  std::string toJson(const std::string& status, const std::string& reason) const;
+  int conclude(int code, std::string reason) const;
+
+  std::string device_ = "null";
+  std::string section_;
+  std::vector<SectionMeasurement> measurements_;
+  std::vector<std::string> checks_;
+  std::vector<std::string> notes_;
+  json::Members ratios_;
+  json::Members observations_;
+};
+
+}  // namespace samples

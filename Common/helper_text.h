@@ -1,0 +1,18 @@
+// Numbers and sentences as people read them in a terminal.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace samples {
+
+std::string formatCount(std::uint64_t count);     // 10,000,019
+std::string formatBytes(std::uint64_t bytes);     // 38.1 MiB
+std::string formatDuration(double microseconds);  // 1.83 ms
+std::string formatFigure(double value);           // Three significant digits, and no exponent.
+
+// Breaks `text` at spaces to fit 80 columns. The first line follows `lead`; the rest line up.
+std::string wrapText(const std::string& lead, const std::string& text);
+
+}  // namespace samples
