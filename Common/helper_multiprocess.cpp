@@ -259,7 +259,10 @@ void Workers::throwSilent(int worker) const {
 }
 
 void Workers::throwLost(int worker, std::string lastWords) {
-  const int status = members_[worker].process.reap();
+  throwEnded(worker, members_[worker].process.reap(), std::move(lastWords));
+}
+
+void Workers::throwEnded(int worker, int status, std::string lastWords) const {
   try {
     while (lastWords.empty()) members_[worker].channel.receivePacket(nullptr);
   } catch (const PeerLost& lost) {
@@ -288,7 +291,7 @@ void Workers::join() {
     std::vector<pollfd> socket{{members_[worker].channel.socket(), 0, 0}};
     if (!pollUntil(socket, deadline)) throwSilent(worker);
     const int status = members_[worker].process.reap();
-    if (status != 0) throw std::runtime_error(describe(worker) + " " + describeEnd(status));
+    if (status != 0) throwEnded(worker, status, {});
   }
 }
 

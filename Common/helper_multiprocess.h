@@ -157,6 +157,7 @@ class Workers {
   void awaitMessage(int worker);
   [[noreturn]] void throwSilent(int worker) const;
   [[noreturn]] void throwLost(int worker, std::string lastWords = {});
+  [[noreturn]] void throwEnded(int worker, int status, std::string lastWords) const;
 
   std::chrono::milliseconds deadline_;
   std::vector<Member> members_;
