@@ -1,0 +1,58 @@
+# GoogleTest programs for the code that needs no GPU: Common, and the samples' host logic.
+
+option(CUDA_SAMPLES_SANITIZE "Build the host tests with ASan and UBSan" ON)
+
+add_library(host_test_settings INTERFACE)
+target_link_libraries(host_test_settings INTERFACE ${cuda_samples_runtime} Threads::Threads)
+if(CUDA_SAMPLES_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  # Unoptimised, so that no faulty access is optimised away. It also compiles much sooner.
+  target_compile_options(host_test_settings INTERFACE ${sanitizers} -O0 -g1 -U_FORTIFY_SOURCE)
+  target_compile_definitions(host_test_settings INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(host_test_settings INTERFACE ${sanitizers})
+endif()
+
+# Common once more, with those settings.
+get_target_property(sources cuda_samples_common SOURCES)
+add_library(host_test_common STATIC ${sources})
+target_include_directories(host_test_common PUBLIC "${PROJECT_SOURCE_DIR}/Common")
+target_include_directories(host_test_common SYSTEM PUBLIC
+  "$<TARGET_PROPERTY:cuda_samples_common,INTERFACE_SYSTEM_INCLUDE_DIRECTORIES>")
+target_link_libraries(host_test_common PUBLIC host_test_settings)
+
+add_library(host_test_support OBJECT support/child.cpp support/made_up_machine.cpp)
+target_include_directories(host_test_support PUBLIC support)
+target_link_libraries(host_test_support PUBLIC host_test_settings)
+foreach(call cudaDriverGetVersion cudaGetDeviceCount cudaSetDevice cudaDeviceGetAttribute
+             cudaGetDeviceProperties cudaGetDeviceProperties_v2 cudaGetLastError cudaMemGetInfo)
+  target_link_options(host_test_support INTERFACE "LINKER:--wrap=${call}")
+endforeach()
+
+function(add_host_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(host_${name} ${arg_SOURCES})
+  target_link_libraries(host_${name} PRIVATE host_test_support ${arg_LIBRARIES})
+  set_target_properties(host_${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  gtest_discover_tests(host_${name} TEST_PREFIX host. DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS host TIMEOUT 120)
+endfunction()
+
+# helper_cuda.h promises to work alone, so this program sees a copy of it and no more of Common.
+configure_file("${PROJECT_SOURCE_DIR}/Common/helper_cuda.h" alone/helper_cuda.h COPYONLY)
+add_host_test(cuda SOURCES test_cuda.cpp LIBRARIES GTest::gtest_main)
+target_include_directories(host_cuda PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/alone")
+
+add_host_test(common LIBRARIES host_test_common GTest::gtest_main
+  SOURCES test_compare.cpp test_data.cpp test_json.cpp test_memory.cpp test_options.cpp
+          test_report.cpp test_text.cpp test_timing.cpp)
+target_precompile_headers(host_common PRIVATE <gtest/gtest.h> <future> <random>)
+
+# It has a main of its own, because its workers are the same executable.
+add_host_test(multiprocess SOURCES test_multiprocess.cpp LIBRARIES host_test_common GTest::gtest)
+
+file(GLOB sample_tests CONFIGURE_DEPENDS samples/*.cpp)
+if(sample_tests)
+  add_host_test(samples SOURCES ${sample_tests} LIBRARIES host_test_common GTest::gtest_main)
+  target_include_directories(host_samples PRIVATE "${PROJECT_SOURCE_DIR}/Samples")
+endif()

@@ -1,0 +1,46 @@
+#include "made_up_machine.h"
+
+#include <cstdio>
+
+MadeUpMachine machine;
+
+// In two steps, because CUDA 12 makes cudaGetDeviceProperties a macro for another name.
+#define WRAPPED_NAME(call) __wrap_##call
+#define WRAP(call) extern "C" cudaError_t WRAPPED_NAME(call)
+
+WRAP(cudaDriverGetVersion)(int* version) {
+  *version = machine.driverVersion;
+  return cudaSuccess;
+}
+
+WRAP(cudaGetDeviceCount)(int* count) {
+  if (machine.startUpError == cudaSuccess) *count = machine.devices;
+  return machine.startUpError;
+}
+
+WRAP(cudaSetDevice)(int device) {
+  machine.currentDevice = device;
+  return machine.selectionError;
+}
+
+WRAP(cudaDeviceGetAttribute)(int* value, cudaDeviceAttr, int) {
+  *value = machine.everyAttribute;
+  return cudaSuccess;
+}
+
+WRAP(cudaGetDeviceProperties)(cudaDeviceProp* properties, int device) {
+  std::snprintf(properties->name, sizeof properties->name, "Made-up \"GPU\" %d", device);
+  properties->major = 8;
+  properties->minor = 6;
+  properties->multiProcessorCount = 7;
+  properties->totalGlobalMem = 2 * machine.freeBytes;
+  return cudaSuccess;
+}
+
+WRAP(cudaGetLastError)() { return machine.launchError; }
+
+WRAP(cudaMemGetInfo)(std::size_t* freeBytes, std::size_t* totalBytes) {
+  *freeBytes = machine.freeBytes;
+  *totalBytes = 2 * machine.freeBytes;
+  return cudaSuccess;
+}

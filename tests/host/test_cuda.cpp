@@ -1,0 +1,181 @@
+#include "helper_cuda.h"  // First, to show that it needs nothing before it.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "child.h"
+#include "expect_text.h"
+#include "made_up_machine.h"
+
+namespace {
+
+// Stand-ins for a cuBLAS and a driver status, so that this program needs neither library.
+enum BlasStatus { kBlasSuccess, kBlasFailure };
+const char* cublasGetStatusName(BlasStatus) { return "CUBLAS_STATUS_MADE_UP"; }
+enum DriverStatus { kDriverSuccess = 0, kDriverOutOfMemory = 2 };
+
+cudaError_t returns(cudaError_t status) { return status; }
+
+// A child that finds its device prints the number that was returned and the one that was selected.
+Outcome start(std::vector<const char*> arguments, const MadeUpMachine& madeUp = {}) {
+  arguments.insert(arguments.begin(), "program");
+  return outcomeOf([&] {
+    machine = madeUp;
+    const int device = findCudaDevice(static_cast<int>(arguments.size()), arguments.data());
+    getLastCudaError("firstKernel");
+    std::printf("%d %d", device, machine.currentDevice);
+  });
+}
+
+MadeUpMachine failingToStart(cudaError_t error, int driverVersion = CUDART_VERSION) {
+  MadeUpMachine madeUp;
+  madeUp.startUpError = error;
+  madeUp.driverVersion = driverVersion;
+  return madeUp;
+}
+
+TEST(CheckCudaErrors, SuccessIsSilentAndEvaluatesTheCallOnce) {
+  const Outcome outcome = runInChild([] {
+    int calls = 0;
+    checkCudaErrors((++calls, cudaSuccess));
+    checkCudaErrors(kBlasSuccess);
+    checkCudaErrors(kDriverSuccess);
+    return 10 + calls;
+  });
+  EXPECT_EQ(outcome, Outcome{11});
+}
+
+TEST(CheckCudaErrors, FailureNamesTheCallFileLineAndError) {
+  const std::string line = std::to_string(__LINE__ + 1);
+  const Outcome outcome = outcomeOf([] { checkCudaErrors(returns(cudaErrorMemoryAllocation)); });
+  EXPECT_EQ(outcome, (Outcome{1, "FAILED: returns(cudaErrorMemoryAllocation) at test_cuda.cpp:" +
+                                     line + ": cudaErrorMemoryAllocation (out of memory)\n"}));
+}
+
+TEST(CheckCudaErrors, TakesTheStatusesOfOtherLibraries) {
+  const Outcome blas = outcomeOf([] { checkCudaErrors(kBlasFailure); });
+  EXPECT_EQ(blas.code, 1);
+  EXPECT_CONTAINS(blas.out, ": CUBLAS_STATUS_MADE_UP\n");
+  const Outcome driver = outcomeOf([] { checkCudaErrors(kDriverOutOfMemory); });
+  EXPECT_EQ(driver.code, 1);  // Not the status, which would read as a waiver.
+  EXPECT_CONTAINS(driver.out, "driver error 2, cudaErrorMemoryAllocation");
+}
+
+TEST(CheckCudaErrors, ThreadsThatFailAtOnceGiveOneVerdict) {
+  constexpr int kThreads = 8;
+  const Outcome outcome = outcomeOf([] {
+    // A slow announcement gives every other thread the time to make its own.
+    samples::announceStop = [](int code, const std::string& reason) {
+      code = samples::printVerdict(code, reason);
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      return code;
+    };
+    std::atexit([] { std::puts("exit handlers ran under the other threads"); });
+    std::atomic<int> ready = 0;
+    std::vector<std::thread> threads(kThreads);
+    for (std::thread& thread : threads) {
+      thread = std::thread([&] {
+        for (++ready; ready < kThreads;) std::this_thread::yield();
+        checkCudaErrors(returns(cudaErrorLaunchFailure));
+      });
+    }
+    for (std::thread& thread : threads) thread.join();
+  });
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_CONTAINS(outcome.out, "FAILED: returns(cudaErrorLaunchFailure)");
+  EXPECT_EQ(std::count(outcome.out.begin(), outcome.out.end(), '\n'), 1) << outcome;
+}
+
+TEST(FindCudaDevice, TakesEverySpelling) {
+  EXPECT_EQ(start({}), (Outcome{0, "0 0"}));
+  EXPECT_EQ(start({"--device=3"}), (Outcome{0, "3 3"}));
+  EXPECT_EQ(start({"-device=2"}), (Outcome{0, "2 2"}));
+  EXPECT_EQ(start({"--mine", "--device", "1", "file"}), (Outcome{0, "1 1"}));
+  EXPECT_EQ(start({"--device=1", "--device=2"}), (Outcome{0, "2 2"}));
+  EXPECT_EQ(start({"--devices=3", "device=3"}), (Outcome{0, "0 0"}));
+}
+
+TEST(FindCudaDevice, ABadNumberIsAUsageErrorEvenWithNoDriver) {
+  const MadeUpMachine noDriver = failingToStart(cudaErrorInsufficientDriver, 0);
+  for (const std::string value : {"", "x", "-1", "1x", "1.0", " 1", "4294967296"}) {
+    EXPECT_EQ(start({("--device=" + value).c_str()}, noDriver),
+              (Outcome{64, "", "--device takes a device number, not '" + value + "'\n"}));
+  }
+  EXPECT_EQ(start({"--device"}).code, 64);
+}
+
+TEST(FindCudaDevice, ADeviceThatDoesNotExistFails) {
+  EXPECT_EQ(start({"--device=4"}),
+            (Outcome{1, "FAILED: device 4 does not exist: the last one is device 3\n"}));
+}
+
+TEST(StartUp, NoDriverIsWaived) {
+  const Outcome expected{2, "WAIVED: no NVIDIA driver is installed\n"};
+  EXPECT_EQ(start({}, failingToStart(cudaErrorInsufficientDriver, 0)), expected);
+  EXPECT_EQ(start({}, failingToStart(cudaErrorStubLibrary)), expected);
+}
+
+TEST(StartUp, AnOldDriverFailsWithBothVersions) {
+  const std::string needed =
+      std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION / 10 % 100);
+  const std::string reason = "the driver is too old: it supports CUDA 11.4 and this binary needs";
+  EXPECT_EQ(start({}, failingToStart(cudaErrorInsufficientDriver, 11040)),
+            (Outcome{1, "FAILED: " + reason + " CUDA " + needed + "\n"}));
+}
+
+TEST(StartUp, NoDeviceIsWaived) {
+  const Outcome expected{2, "WAIVED: the driver finds no CUDA device\n"};
+  EXPECT_EQ(start({}, failingToStart(cudaErrorNoDevice)), expected);
+  MadeUpMachine empty;
+  empty.devices = 0;
+  EXPECT_EQ(start({}, empty), expected);
+}
+
+TEST(StartUp, NoCodeForThisGpuFailsWithTheRebuildCommand) {
+  for (const cudaError_t error : {cudaErrorNoKernelImageForDevice, cudaErrorUnsupportedPtxVersion,
+                                  cudaErrorInvalidDeviceFunction}) {
+    MadeUpMachine madeUp;
+    madeUp.launchError = error;
+    const Outcome outcome = start({}, madeUp);
+    EXPECT_EQ(outcome.code, 1);
+    EXPECT_CONTAINS(outcome.out, "FAILED: firstKernel at test_cuda.cpp:");
+    EXPECT_CONTAINS(outcome.out, "no code that this GPU can load");
+    EXPECT_CONTAINS(outcome.out, "-DCMAKE_CUDA_ARCHITECTURES=native");
+  }
+}
+
+TEST(StartUp, ABrokenDriverOrABusyDeviceIsNoWaiver) {
+  const Outcome broken = start({}, failingToStart(cudaErrorSystemDriverMismatch));
+  EXPECT_EQ(broken.code, 1);
+  EXPECT_CONTAINS(broken.out, "FAILED: cudaGetDeviceCount at ");
+  EXPECT_CONTAINS(broken.out, "cudaErrorSystemDriverMismatch");
+
+  MadeUpMachine madeUp;
+  madeUp.selectionError = cudaErrorDevicesUnavailable;
+  const Outcome busy = start({}, madeUp);
+  EXPECT_EQ(busy.code, 1);
+  EXPECT_CONTAINS(busy.out, "FAILED: cudaSetDevice(device) at ");
+}
+
+TEST(RequireFeature, WaivesByNameUnlessStrict) {
+  auto require = [](int attribute, const char* strict) {
+    return outcomeOf([=] {
+      machine.everyAttribute = attribute;
+      setenv("CUDA_SAMPLES_STRICT", strict, 1);
+      samples::requireFeature(cudaDevAttrManagedMemory, 0, "managed memory");
+    });
+  };
+  const std::string reason = ": this device does not support managed memory\n";
+  EXPECT_EQ(require(1, "1"), Outcome{0});
+  EXPECT_EQ(require(0, ""), (Outcome{2, "WAIVED" + reason}));
+  EXPECT_EQ(require(0, "0"), (Outcome{2, "WAIVED" + reason}));
+  EXPECT_EQ(require(0, "1"), (Outcome{1, "FAILED" + reason}));
+}
+
+}  // namespace
