@@ -18,7 +18,17 @@ constexpr int kSchema = 1;
 const Report* activeReport = nullptr;
 std::terminate_handler earlierTerminateHandler = nullptr;
 
-[[noreturn]] void failOnUncaughtException() {
+std::string tableRow(const std::string& name, const std::string& label, const std::string& median,
+                     const std::string& spread, const std::string& rate) {
+  std::ostringstream row;
+  row << "  " << std::left << std::setw(20) << name + " " << std::setw(35) << label << std::right
+      << std::setw(8) << median << std::setw(7) << spread << std::setw(7) << rate << "\n";
+  return row.str();
+}
+
+}  // namespace
+
+void failOnUncaughtException() {
   try {
     if (const auto exception = std::current_exception()) std::rethrow_exception(exception);
   } catch (const std::bad_alloc&) {
@@ -30,16 +40,6 @@ std::terminate_handler earlierTerminateHandler = nullptr;
   }
   fail("std::terminate was called");
 }
-
-std::string tableRow(const std::string& name, const std::string& label, const std::string& median,
-                     const std::string& spread, const std::string& rate) {
-  std::ostringstream row;
-  row << "  " << std::left << std::setw(20) << name + " " << std::setw(35) << label << std::right
-      << std::setw(8) << median << std::setw(7) << spread << std::setw(7) << rate << "\n";
-  return row.str();
-}
-
-}  // namespace
 
 Report::Report(const Options& parsedOptions) : options(parsedOptions) {
   activeReport = this;

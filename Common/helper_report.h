@@ -22,6 +22,9 @@ struct Measurement {
   double maximum = 0;
 };
 
+// A handler for std::set_terminate: it calls fail() with the exception's message.
+[[noreturn]] void failOnUncaughtException();
+
 // While a Report lives, it also gives the verdict on a failed CUDA call, on fail() and waive(),
 // and on an uncaught exception. A program has one.
 class Report {

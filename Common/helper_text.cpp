@@ -11,6 +11,10 @@ std::string formatCount(std::uint64_t count) {
   return digits;
 }
 
+std::string formatQuantity(std::uint64_t count, const std::string& noun) {
+  return formatCount(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 std::string formatFigure(double value) {
   const int decimals = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
   std::ostringstream text;

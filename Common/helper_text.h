@@ -12,6 +12,8 @@ std::string formatBytes(std::uint64_t bytes);     // 38.1 MiB
 std::string formatDuration(double microseconds);  // 1.83 ms
 std::string formatFigure(double value);           // Three significant digits, and no exponent.
 
+std::string formatQuantity(std::uint64_t count, const std::string& noun);  // 1 task, 2 tasks
+
 // Breaks `text` at spaces to fit 80 columns. The first line follows `lead`; the rest line up.
 std::string wrapText(const std::string& lead, const std::string& text);
 

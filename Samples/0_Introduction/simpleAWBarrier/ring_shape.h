@@ -1,0 +1,39 @@
+// How a block's shared memory is cut into slots.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+
+#include "helper_text.h"
+
+struct RingShape {
+  static constexpr int kMostSlots = 16;
+
+  int slots;
+  int tileQuads;  // A slot holds this many float4s from each of the two vectors.
+
+  std::size_t slotBytes() const { return std::size_t{2} * tileQuads * 4 * sizeof(float); }
+  std::size_t bytes() const { return slots * slotBytes(); }
+};
+
+// Large tiles spend the least on barriers, but copying overlaps computing only with several slots.
+// So the tiles shrink where shared memory is short.
+inline RingShape largestRing(std::size_t sharedBytes) {
+  constexpr int kEnoughSlots = 3;
+  constexpr int kLargestTile = 1024;
+  constexpr int kSmallestTile = 32;
+  RingShape shape{kEnoughSlots, kLargestTile};
+  while (shape.bytes() > sharedBytes && shape.tileQuads > kSmallestTile) shape.tileQuads /= 2;
+  shape.slots = std::clamp<std::size_t>(sharedBytes / shape.slotBytes(), 1, RingShape::kMostSlots);
+  return shape;
+}
+
+inline std::string describeRing(RingShape shape, int ptxVersion) {
+  const char* copy = ptxVersion >= 90   ? "bulk copies"
+                     : ptxVersion >= 80 ? "cp.async"
+                                        : "ordinary loads, which cannot overlap much";
+  return "The ring has " + std::to_string(shape.slots) + " slots of " +
+         samples::formatBytes(shape.slotBytes()) + ". Code for compute_" +
+         std::to_string(ptxVersion) + " fills it with " + copy + ".";
+}

@@ -1,0 +1,107 @@
+#include "devices.h"
+
+#include <cuda.h>
+#include <cuda_runtime.h>
+
+#include <set>
+#include <string>
+
+#include "helper_cuda.h"
+#include "placement.h"
+
+using namespace samples;
+
+namespace {
+
+// A binary that links libcuda cannot even start where there is no driver. This one asks for the
+// driver's functions once it knows that there is.
+template <typename Function>
+Function* driverFunction(const char* name) {
+  void* function = nullptr;
+  cudaDriverEntryPointQueryResult found{};
+#if CUDART_VERSION >= 12050
+  checkCudaErrors(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, &found));
+#else
+  checkCudaErrors(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, &found));
+#endif
+  if (found != cudaDriverEntryPointSuccess) fail(std::string("the driver has no ") + name);
+  return reinterpret_cast<Function*>(function);
+}
+
+// The runtime has no attribute for this.
+bool exportsDescriptors(int device) {
+  const auto cuDeviceGet = driverFunction<decltype(::cuDeviceGet)>("cuDeviceGet");
+  const auto cuDeviceGetAttribute =
+      driverFunction<decltype(::cuDeviceGetAttribute)>("cuDeviceGetAttribute");
+  CUdevice handle = 0;
+  int supported = 0;
+  checkCudaErrors(cuDeviceGet(&handle, device));
+  checkCudaErrors(cuDeviceGetAttribute(
+      &supported, CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, handle));
+  return supported != 0;
+}
+
+// Empty if nothing is missing.
+std::string missingFeature(int device) {
+  auto attribute = [&](cudaDeviceAttr which) { return deviceAttribute(which, device); };
+  if (attribute(cudaDevAttrMemoryPoolsSupported) == 0) return "memory pools";
+  const int handleTypes = attribute(cudaDevAttrMemoryPoolSupportedHandleTypes);
+  if ((handleTypes & cudaMemHandleTypePosixFileDescriptor) == 0 || !exportsDescriptors(device)) {
+    return "exporting memory pools as file descriptors";
+  }
+  if (attribute(cudaDevAttrIpcEventSupport) == 0) return "interprocess events";
+  if (attribute(cudaDevAttrUnifiedAddressing) == 0) return "unified addressing";
+  if (attribute(cudaDevAttrComputeMode) != cudaComputeModeDefault) {
+    return "a second process, because it is in an exclusive compute mode";
+  }
+  return {};
+}
+
+Topology discoverTopology() {
+  int count = 0;
+  checkCudaErrors(cudaGetDeviceCount(&count));
+  Topology topology{std::vector<bool>(count), std::vector(count, std::vector<bool>(count))};
+  for (int device = 0; device < count; ++device) {
+    topology.canShare[device] = missingFeature(device).empty();
+    for (int peer = 0; peer < count; ++peer) {
+      int canAccess = 0;
+      if (peer != device) checkCudaErrors(cudaDeviceCanAccessPeer(&canAccess, device, peer));
+      topology.canAccess[device][peer] = canAccess != 0;
+    }
+  }
+  return topology;
+}
+
+// Pools ignore this call; cudaMemPoolSetAccess is what opens them. But a GPU has only so many peer
+// links, which cudaDeviceCanAccessPeer does not count, and this call says when they have run out.
+bool claimPeerLink(int peer) {
+  const cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
+  if (status == cudaErrorTooManyPeers) {
+    (void)cudaGetLastError();  // Or the next launch would be blamed for it.
+    return false;
+  }
+  checkStatus(status, "cudaDeviceEnablePeerAccess", __FILE__, __LINE__);
+  return true;
+}
+
+}  // namespace
+
+void requireSharing(int device) {
+  const std::string feature = missingFeature(device);
+  if (!feature.empty()) waive("this device does not support " + feature);
+}
+
+std::vector<int> chooseWorkerDevices(int owner, int workers) {
+  Topology topology = discoverTopology();
+  std::set<int> linked{owner};
+  for (int worker = 0; worker < workers;) {
+    const int device = placeWorkers(topology, owner, workers)[worker];
+    if (linked.count(device) != 0 || claimPeerLink(device)) {
+      linked.insert(device);
+      ++worker;
+    } else {
+      topology.canShare[device] = false;  // Place this worker and the rest without it.
+    }
+  }
+  return placeWorkers(topology, owner, workers);
+}

@@ -1,0 +1,172 @@
+// Where memory nodes pay: many short-lived temporaries. Each stage of this chain reads the last
+// stage's temporary and writes a new one, so only two are ever live, and the graph needs memory for
+// no more. It runs as fast as a graph on buffers that you planned by hand.
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "alternatives.h"
+#include "chain.h"
+#include "helper_compare.h"
+#include "helper_cuda.h"
+#include "helper_data.h"
+#include "helper_grid.cuh"
+#include "helper_owners.h"
+#include "helper_text.h"
+#include "helper_timing.h"
+#include "pipeline.h"
+
+using namespace samples;
+
+namespace {
+
+constexpr int kStages = 32;
+
+// Each stage adds a different amount, so none can be dropped or run twice unnoticed.
+__global__ void addStage(const float* input, float* output, std::size_t count, int stage) {
+  const std::size_t i = threadInGrid();
+  if (i < count) output[i] = input[i] + static_cast<float>(stage + 1);
+}
+
+struct Chain {
+  Chain(const Options& options, std::size_t length)
+      : seed(options.seed), count(length), input(count), output(count) {}
+
+  std::size_t bytes() const { return count * sizeof(float); }
+
+  // The first stage reads `input` and the last writes `output`; the rest use temporaries.
+  void enqueue(const std::function<float*()>& allocate,
+               const std::function<void(float*)>& release) const {
+    float* from = input;
+    for (int stage = 0; stage < kStages; ++stage) {
+      float* to = stage + 1 < kStages ? allocate() : output;
+      addStage<<<blocksFor(count), kThreadsPerBlock, 0, stream>>>(from, to, count, stage);
+      getLastCudaError("addStage");
+      if (stage > 0) release(from);
+      from = to;
+    }
+  }
+
+  // In a stream this draws on the pool. Captured, it makes memory nodes.
+  void enqueueWithAsyncAllocations() const {
+    auto allocate = [&] {
+      float* temporary = nullptr;
+      checkCudaErrors(cudaMallocAsync(&temporary, bytes(), stream));
+      return temporary;
+    };
+    enqueue(allocate, [&](float* temporary) { checkCudaErrors(cudaFreeAsync(temporary, stream)); });
+  }
+
+  Variant variant(const std::string& name, const std::string& label) {
+    Variant variant(name, label, 2 * kStages * bytes());
+    // Temporaries keep the last run's values, so every run gets inputs of its own.
+    variant.prepare = [this] {
+      std::vector<float> values(count);
+      fillHost(values.data(), count, SeededValues(seed, ++series));
+      checkCudaErrors(cudaMemcpy(input, values.data(), bytes(), cudaMemcpyHostToDevice));
+      poisonDevice(output.get(), count);
+    };
+    variant.check = [this] {
+      auto expected = [values = SeededValues(seed, series)](std::size_t i) {
+        float value = values(i);  // Additions round alike on the CPU, so the match is exact.
+        for (int stage = 0; stage < kStages; ++stage) value += static_cast<float>(stage + 1);
+        return value;
+      };
+      return compareDevice(output.get(), count, expected, kExact);
+    };
+    return variant;
+  }
+
+  std::uint64_t seed;
+  std::uint32_t series = 0;
+  std::size_t count;
+  DeviceArray<float> input, output;
+  Stream stream;
+};
+
+void measureMemoryNodes(Report& report, Chain& chain, const std::string& name) {
+  cudaGraph_t graph = capture(chain.stream, [&] { chain.enqueueWithAsyncAllocations(); });
+  measureGraph(report, chain.variant(name, "graph with memory nodes"), graph, chain.stream);
+}
+
+void measureMalloc(Report& report, Chain& chain) {
+  auto allocate = [&] {
+    float* temporary = nullptr;
+    checkCudaErrors(cudaMalloc(&temporary, chain.bytes()));
+    return temporary;
+  };
+  Variant variant = chain.variant("malloc", "cudaMalloc and cudaFree per stage");
+  variant.run = [&] {
+    // cudaFree waits for the kernel that is reading the temporary: safe, and slow.
+    chain.enqueue(allocate, [](float* temporary) { checkCudaErrors(cudaFree(temporary)); });
+    checkCudaErrors(cudaStreamSynchronize(chain.stream));
+  };
+  measure(report, variant);
+}
+
+void measurePool(Report& report, Chain& chain, int device) {
+  Variant variant = chain.variant("pool", "cudaMallocAsync, warm pool");
+  variant.run = [&] {
+    chain.enqueueWithAsyncAllocations();
+    checkCudaErrors(cudaStreamSynchronize(chain.stream));
+  };
+  withWarmPool(device, [&] { measure(report, variant); });
+}
+
+void measurePreallocated(Report& report, Chain& chain) {
+  const std::array buffers{DeviceArray<float>(chain.count), DeviceArray<float>(chain.count)};
+  int turn = 0;
+  cudaGraph_t graph = capture(
+      chain.stream, [&] { chain.enqueue([&] { return buffers[turn++ % 2].get(); }, [](float*) {}); });
+  measureGraph(report, chain.variant("preallocated", "graph on two buffers of your own"), graph,
+               chain.stream);
+}
+
+// The physical memory that CUDA holds for graphs, whether or not an allocation is live in it.
+std::uint64_t graphFootprint(int device) {
+  std::uint64_t bytes = 0;  // The call writes 64 bits through its void*.
+  checkCudaErrors(cudaDeviceGetGraphMemAttribute(device, cudaGraphMemAttrReservedMemCurrent, &bytes));
+  return bytes;
+}
+
+// CUDA promises none of these figures, so they are reported and not checked.
+void reportFootprint(Report& report, int device) {
+  const std::size_t count = std::min(report.options.size, std::size_t{1} << 22);
+  report.section("The same chain on " + formatQuantity(count, "float"));
+  checkCudaErrors(cudaDeviceGraphMemTrim(device));  // Forget the earlier graphs.
+  Chain chain(report.options, count);
+  measureMemoryNodes(report, chain, "chain_large");
+
+  auto observe = [&](const std::string& name, std::uint64_t bytes, const std::string& what) {
+    report.observe(name, static_cast<double>(bytes), what + ": " + formatBytes(bytes) + ".");
+  };
+  observe("chain_allocated_bytes", (kStages - 1) * chain.bytes(), "Allocated in one launch");
+  // Everything is freed and the graph is destroyed, yet CUDA keeps the memory for the next graph.
+  observe("footprint_bytes", graphFootprint(device), "Graph memory held for that");
+  checkCudaErrors(cudaDeviceGraphMemTrim(device));
+  observe("footprint_after_trim_bytes", graphFootprint(device), "Held after a trim");
+}
+
+}  // namespace
+
+void compareChains(Report& report, int device) {
+  // So short that allocating and launching are all the cost.
+  Chain chain(report.options, std::min<std::size_t>(report.options.size, 4096));
+  report.section("A chain of " + std::to_string(kStages) + " stages on " +
+                 formatQuantity(chain.count, "float") + ", with a temporary between each two");
+  measureMemoryNodes(report, chain, "chain");
+  measureMalloc(report, chain);
+  measurePool(report, chain, device);
+  measurePreallocated(report, chain);
+  for (const std::string baseline : {"malloc", "pool", "preallocated"}) {
+    report.addRatio("chain_vs_" + baseline, "chain", baseline);
+  }
+  reportFootprint(report, device);
+}
