@@ -1,7 +1,7 @@
-# cuda_samples_add_python_tests(<prefix>)
+# cuda_samples_add_python_tests(<prefix> [NAME=value...])
 #
 # Makes each test_<topic>.py in the current folder a test called <prefix>.<topic>, which gets this
-# build's CMake and compilers through its environment.
+# build's CMake and compilers, and any further variables, through its environment.
 function(cuda_samples_add_python_tests prefix)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
   foreach(file IN LISTS files)
@@ -11,6 +11,6 @@ function(cuda_samples_add_python_tests prefix)
     set_tests_properties(${name} PROPERTIES LABELS ${prefix} TIMEOUT 900)
     set_property(TEST ${name} PROPERTY ENVIRONMENT
       "CMAKE_COMMAND=${CMAKE_COMMAND}" "CXX=${CMAKE_CXX_COMPILER}" "CUDACXX=${CMAKE_CUDA_COMPILER}"
-      "CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER}")
+      "CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER}" ${ARGN})
   endforeach()
 endfunction()

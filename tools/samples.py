@@ -10,7 +10,7 @@ import sys
 def main() -> int:
     # Before the imports, so that the source tree gets no __pycache__.
     sys.dont_write_bytecode = True
-    from catalogue import check, export, listing, new, show
+    from catalogue import check, export, listing, new, report, show
     from catalogue.errors import CatalogueError
 
     parser = argparse.ArgumentParser(description=__doc__)
@@ -21,6 +21,7 @@ def main() -> int:
         ("check", check, "check each info.xml against its sample's code and README"),
         ("new", new, "start a sample"),
         ("export", export, "copy a sample into a project of its own"),
+        ("report", report, "turn benchmark results into a Markdown page and charts"),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
         module.add_arguments(command)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from . import collection, readme, source_scan
 from .entry import Entry, read_entry
 from .errors import CatalogueError
+from .files import replace_files
 from .platforms import this_machine
 from .recipe import SOURCE_SUFFIXES, Recipe, make_recipe
 
@@ -44,10 +44,7 @@ def _readme_problems(entry: Entry, fix: bool) -> Iterator[str]:
     if not fix:
         yield f"{file}: the table is out of date; run `python3 tools/samples.py check --fix`"
         return
-    draft = file.with_name(".README.md.new")
-    draft.write_bytes(current.encode(errors="surrogateescape"))
-    shutil.copymode(file, draft)
-    draft.replace(file)
+    replace_files({file: current.encode(errors="surrogateescape")})
     print(f"Rewrote the table in {file}")
 
 

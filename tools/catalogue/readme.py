@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
+from . import markdown
 from .entry import Entry
 from .errors import CatalogueError
+from .markdown import escape, identifier
 
 BEGIN = "<!-- BEGIN info.xml -->"
 END = "<!-- END info.xml -->"
-
-
-def _text(text: str) -> str:
-    """Escapes what Markdown would interpret. An underscore inside a word is safe as it is."""
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def table(entry: Entry) -> list[str]:
@@ -24,16 +19,12 @@ def table(entry: Entry) -> list[str]:
         "Platforms": ", ".join(dict.fromkeys(map(str, entry.platforms))),
         "Requires": ", ".join(entry.dependencies),
     }
-    cells = {label: _text(value) for label, value in rows.items()}
-    cells["CUDA calls"] = ", ".join(
-        f"`{call}`" if re.fullmatch(r"[\w:]+", call) else _text(call)
-        for call in sorted(entry.calls)
+    cells = {label: escape(value) for label, value in rows.items()}
+    cells["CUDA calls"] = ", ".join(map(identifier, sorted(entry.calls)))
+    return markdown.table(
+        [escape(entry.name), escape(entry.title)],
+        ([label, value] for label, value in cells.items() if value),
     )
-    return [
-        f"| {_text(entry.name)} | {_text(entry.title)} |",
-        "|---|---|",
-        *(f"| {label} | {value} |" for label, value in cells.items() if value),
-    ]
 
 
 def updated(readme: str, entry: Entry) -> str:

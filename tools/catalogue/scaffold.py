@@ -1,4 +1,4 @@
-"""What `new` and `export` share: templates, and writing a folder without overwriting."""
+"""Fills in templates, and writes a folder without overwriting."""
 
 from __future__ import annotations
 

@@ -1,0 +1,6 @@
+get_property(programs GLOBAL PROPERTY CUDA_SAMPLES_BUILT)
+if(programs)
+  list(TRANSFORM programs REPLACE "(.+)" "$<TARGET_FILE:\\1>")
+  list(JOIN programs ":" programs)
+  cuda_samples_add_python_tests(cli "CUDA_SAMPLES_PROGRAMS=${programs}")
+endif()

@@ -1,0 +1,68 @@
+"""Each sample's help, and its answer to a bad command line."""
+
+import re
+import unittest
+
+from programs import FAILED, USAGE, WAIVED, for_each_program
+
+COMMON = {"help", "device", "size", "seed", "repeats", "benchmark", "json", "strict"}
+
+
+class Options(unittest.TestCase):
+    def assert_refused(self, program, arguments, message):
+        done = program.run(*arguments)
+        self.assertEqual((done.returncode, done.stdout), (USAGE, ""), arguments)
+        self.assertIn(message, done.stderr)
+        self.assertIn(f"{program.name} --help", done.stderr)
+
+    def assert_accepted(self, program, *arguments):
+        """The options were taken, and the sample went on to a verdict."""
+        done = program.run(*arguments)
+        self.assertIn(done.returncode, (FAILED, WAIVED), (arguments, done.stderr))
+        self.assertRegex(done.stdout, 'WAIVED: |FAILED: |"status": ')
+
+    @for_each_program
+    def test_help(self, program):
+        done = program.run("--help")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertTrue(done.stdout.startswith(f"Usage: {program.name} "), done.stdout)
+        self.assertEqual([line for line in done.stdout.splitlines() if len(line) > 80], [])
+        short = program.run("-h", strict="1")
+        self.assertEqual((short.returncode, short.stdout), (0, done.stdout))
+
+        names = [name for name, _, description in program.options() if description]
+        self.assertLessEqual(COMMON, set(names))
+        self.assertEqual(len(set(names)), len(program.options()))
+
+    @for_each_program
+    def test_unknown_options(self, program):
+        for word in ("--no-such-option", "-x", "1000", ""):
+            self.assert_refused(program, ["--json", word], f"unknown option '{word}'")
+
+    @for_each_program
+    def test_a_flag_takes_no_value_and_the_others_need_one(self, program):
+        for name, placeholder, _ in program.options():
+            if placeholder:
+                self.assert_refused(program, [f"--{name}"], f"--{name} needs a value")
+                self.assert_refused(program, [f"--{name}=", "1"], f"--{name} needs a value")
+            else:
+                self.assert_refused(program, [f"--{name}=1"], f"--{name} takes no value")
+            if not placeholder and name != "help":
+                self.assert_accepted(program, f"--{name}")
+
+    @for_each_program
+    def test_each_number_keeps_to_the_limits_in_the_help(self, program):
+        numbers = {
+            name: text for name, placeholder, text in program.options() if placeholder == "N"
+        }
+        self.assertIn("size", numbers)
+        for name, text in numbers.items():
+            limits = re.search(r"\((\d+) to (\d+); default (\d+)", text)
+            self.assertTrue(limits, f"--{name} states no limits")
+            low, high, default = map(int, limits.groups())
+            self.assert_accepted(program, f"--{name}={low}")
+            self.assert_accepted(program, f"--{name}", str(high))
+            self.assert_accepted(program, f"-{name}={default}")
+            for value in (low - 1, high + 1, 2**64 + low, f"{low}x", "1e3", "1,000"):
+                message = f"--{name} takes a whole number from {low} to {high}, not '{value}'"
+                self.assert_refused(program, [f"--{name}={value}"], message)
