@@ -1,6 +1,7 @@
 #include "helper_multiprocess.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -108,6 +109,14 @@ Descriptor createMemoryFile(std::size_t bytes) {
   return file;
 }
 
+std::set<std::string> filesMatching(const std::string& pattern) {
+  glob_t found{};
+  glob(pattern.c_str(), 0, nullptr, &found);
+  std::set<std::string> names(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return names;
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -208,6 +217,33 @@ const Channel* connectToParent() {
 }
 
 void waitForDismissal(const Channel& parent) { parent.receive<Dismissal>(); }
+
+int thisProcessId() { return getpid(); }
+
+FileSweeper::FileSweeper(const std::string& pattern) {
+  const std::set<std::string> notOurs = filesMatching(pattern);
+  std::array<int, 2> ends{};
+  checkSystem(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  lifeline_ = Descriptor(ends[0]);
+  const Descriptor childEnd(ends[1]);
+  child_ = checkSystem(fork(), "fork");
+  if (child_ != 0) {
+    setpgid(child_, child_);  // Out of reach of Ctrl-C, which goes to the whole group.
+    return;
+  }
+  close(lifeline_.get());
+  char unused = 0;
+  retryIfInterrupted([&] { return read(childEnd.get(), &unused, 1); });  // Until the end of file.
+  for (const std::string& name : filesMatching(pattern)) {
+    if (notOurs.count(name) == 0) unlink(name.c_str());
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+FileSweeper::~FileSweeper() {
+  shutdown(lifeline_.get(), SHUT_WR);
+  retryIfInterrupted([&] { return waitpid(child_, nullptr, 0); });
+}
 
 Workers::Process::Process(const Channel& childEnd, const std::vector<std::string>& arguments) {
   // Unlike the original, the copy stays open across exec.

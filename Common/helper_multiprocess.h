@@ -166,4 +166,21 @@ class Workers {
 // A worker's last call. Staying until the parent has joined makes every earlier exit a death.
 void waitForDismissal(const Channel& parent);
 
+int thisProcessId();
+
+// For files that a library makes and never removes. When this object goes, every file that has come
+// to match the shell pattern meanwhile is removed. A child process does it, so that it happens
+// even if this one is killed.
+class FileSweeper {
+ public:
+  explicit FileSweeper(const std::string& pattern);
+  FileSweeper(const FileSweeper&) = delete;
+  FileSweeper& operator=(const FileSweeper&) = delete;
+  ~FileSweeper();
+
+ private:
+  Descriptor lifeline_;
+  int child_ = 0;
+};
+
 }  // namespace samples

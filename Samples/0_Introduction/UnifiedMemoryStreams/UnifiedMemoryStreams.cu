@@ -163,7 +163,7 @@ void compareOnEachWorkload(Report& report, const Workload& workload, int threads
 int main(int argc, char** argv) {
   Options options("UnifiedMemoryStreams",
                   "How do CPU threads and the GPU share managed memory safely?",
-                  {"Order of the largest matrix", 1001, 2400, Workload::kLargestOrder});
+                  {"Order of the largest matrix", 701, 2400, Workload::kLargestOrder});
   Workload workload;
   int threads = 4;
   options.addInteger("threads", "CPU threads, each with a stream", threads, 1, 64);

@@ -152,7 +152,8 @@ __device__ void consumeForScaling(Ring& ring, int tiles, float scale) {
   }
 }
 
-__global__ void __launch_bounds__(kRingThreads) normalizeWithRing(Vectors vectors, RingShape shape) {
+__global__ void __launch_bounds__(kRingThreads)
+    normalizeWithRing(Vectors vectors, RingShape shape) {
   extern __shared__ __align__(128) float4 storage[];
   __shared__ Barrier full[RingShape::kMostSlots];
   __shared__ Barrier empty[RingShape::kMostSlots];
@@ -203,8 +204,8 @@ void runAtFullOccupancy(Problem& problem, void (*kernel)(Vectors), const std::st
 void runRing(Problem& problem, RingShape shape, const std::string& name, const std::string& label) {
   const std::size_t sharedBytes = shape.bytes();
   // More than 48 KiB has to be asked for.
-  checkCudaErrors(cudaFuncSetAttribute(
-      normalizeWithRing, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
+  checkCudaErrors(cudaFuncSetAttribute(normalizeWithRing,
+                                       cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
   int residentBlocks = 0;
   checkCudaErrors(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&residentBlocks, normalizeWithRing,
                                                                 kRingThreads, sharedBytes));

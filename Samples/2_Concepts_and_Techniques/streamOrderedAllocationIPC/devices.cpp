@@ -20,7 +20,8 @@ Function* driverFunction(const char* name) {
   void* function = nullptr;
   cudaDriverEntryPointQueryResult found{};
 #if CUDART_VERSION >= 12050
-  checkCudaErrors(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, &found));
+  checkCudaErrors(
+      cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, &found));
 #else
   checkCudaErrors(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, &found));
 #endif
@@ -90,6 +91,8 @@ void requireSharing(int device) {
   const std::string feature = missingFeature(device);
   if (!feature.empty()) waive("this device does not support " + feature);
 }
+
+void shrinkContext() { checkCudaErrors(cudaDeviceSetLimit(cudaLimitStackSize, 0)); }
 
 std::vector<int> chooseWorkerDevices(int owner, int workers) {
   Topology topology = discoverTopology();

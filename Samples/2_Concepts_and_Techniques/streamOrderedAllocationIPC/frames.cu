@@ -14,7 +14,8 @@ constexpr int kThreadsPerBlock = 256;
 // Both kernels move four floats at a time. A frame's padding has room for a last, partial four.
 __global__ void writeFrame(float* frame, std::size_t length, SeededValues values) {
   for (std::size_t i = 4 * threadInGrid(); i < length; i += 4 * threadsInGrid()) {
-    *reinterpret_cast<float4*>(frame + i) = {values(i), values(i + 1), values(i + 2), values(i + 3)};
+    *reinterpret_cast<float4*>(frame + i) = {values(i), values(i + 1), values(i + 2),
+                                             values(i + 3)};
   }
 }
 
@@ -60,7 +61,8 @@ unsigned blocksFor(Kernel kernel, std::size_t length) {
   checkCudaErrors(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&perMultiprocessor, kernel,
                                                                 kThreadsPerBlock, 0));
   const int resident = perMultiprocessor * deviceAttribute(cudaDevAttrMultiProcessorCount, device);
-  return std::min<std::size_t>(resident, divideRoundingUp(length, std::size_t{4} * kThreadsPerBlock));
+  return std::min<std::size_t>(resident,
+                               divideRoundingUp(length, std::size_t{4} * kThreadsPerBlock));
 }
 
 }  // namespace
@@ -113,8 +115,8 @@ void FrameReader::enqueueRead(const float* buffer, Batch batch) {
 
 Findings FrameReader::findings() const {
   Findings findings;
-  checkCudaErrors(cudaMemcpyAsync(&findings.onGpu, tally_, sizeof(Comparison),
-                                  cudaMemcpyDeviceToHost, stream));
+  checkCudaErrors(
+      cudaMemcpyAsync(&findings.onGpu, tally_, sizeof(Comparison), cudaMemcpyDeviceToHost, stream));
   checkCudaErrors(cudaStreamSynchronize(stream));
   if (lastFrame_ != nullptr) {
     const SeededValues expected(frames_.seed, lastNumber_);

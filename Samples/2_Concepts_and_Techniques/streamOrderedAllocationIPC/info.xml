@@ -35,6 +35,7 @@
     <toolkit>cudaDeviceCanAccessPeer</toolkit>
     <toolkit>cudaDeviceEnablePeerAccess</toolkit>
     <toolkit>cudaDeviceGetAttribute</toolkit>
+    <toolkit>cudaDeviceSetLimit</toolkit>
     <toolkit>cudaEventCreateWithFlags</toolkit>
     <toolkit>cudaEventDestroy</toolkit>
     <toolkit>cudaEventRecord</toolkit>

@@ -37,10 +37,10 @@ void assignWorkers(Report& report, Workers& workers, const Frames& frames) {
   std::string placement;
   for (int worker = 0; worker < workers.count(); ++worker) {
     workers.send(worker, Assignment{devices[worker], frames});
+    workers.receive<Done>(worker);  // One at a time, as a context is largest while it starts.
     placement += (worker == 0 ? "" : ", ") + std::to_string(devices[worker]);
   }
   report.note("The workers' devices: " + placement + ".");
-  awaitAll(workers);
 }
 
 void restartReaders(Workers& workers) {
@@ -79,6 +79,7 @@ Assignment becomeWorker(const Channel& parent) {
   std::set_terminate(failOnUncaughtException);
   const auto assignment = parent.receive<Assignment>();
   checkCudaErrors(cudaSetDevice(assignment.device));
+  shrinkContext();
   parent.send(Done{});
   return assignment;
 }

@@ -19,6 +19,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,14 @@ cudaEvent_t createSharedEvent(cudaIpcEventHandle_t& handle) {
   return event;
 }
 
+// The driver keeps a process's shared events in /dev/shm/cuda.shm.<user>.<process>.<n>, and leaves
+// that file behind. Its name is needed only until the other side has opened the events.
+FileSweeper sweepEventFiles() {
+  std::ostringstream pattern;
+  pattern << "/dev/shm/cuda.shm.*." << std::hex << thisProcessId() << ".*";
+  return FileSweeper(pattern.str());
+}
+
 // ---- The worker ----
 
 cudaMemPool_t importPool(const Descriptor& descriptor, int device) {
@@ -85,9 +94,13 @@ void readSharedFrames(const Channel& parent, const Assignment& assignment) {
   checkCudaErrors(
       cudaMemPoolImportPointer(reinterpret_cast<void**>(&link.buffer), pool, &offer.buffer));
   checkCudaErrors(cudaIpcOpenEventHandle(&link.written, offer.written));
-  cudaIpcEventHandle_t readHandle{};
-  link.read = createSharedEvent(readHandle);
-  parent.send(readHandle);
+  {
+    const FileSweeper sweeper = sweepEventFiles();
+    cudaIpcEventHandle_t readHandle{};
+    link.read = createSharedEvent(readHandle);
+    parent.send(readHandle);
+    parent.receive<Done>();  // The parent has opened it.
+  }
 
   FrameReader reader(assignment.frames, link.stream);
   while (const auto batch = nextBatch(parent, reader)) {
@@ -124,8 +137,9 @@ cudaMemPool_t createExportablePool(int device) {
   cudaMemPool_t pool = nullptr;
   const cudaError_t status = cudaMemPoolCreate(&pool, &properties);
   if (status == cudaErrorInvalidValue || status == cudaErrorNotSupported) {
-    waive("this device advertises exportable memory pools, but cudaMemPoolCreate refuses to make "
-          "one, as it does on WSL2");
+    waive(
+        "this device advertises exportable memory pools, but cudaMemPoolCreate refuses to make "
+        "one, as it does on WSL2");
   }
   checkStatus(status, "cudaMemPoolCreate", __FILE__, __LINE__);
   return pool;
@@ -137,6 +151,7 @@ std::vector<Link> offerBuffers(Workers& workers, cudaMemPool_t pool, const Frame
       cudaMemPoolExportToShareableHandle(&number, pool, cudaMemHandleTypePosixFileDescriptor, 0));
   const Descriptor descriptor(number);
 
+  const FileSweeper sweeper = sweepEventFiles();
   std::vector<Link> links(workers.count());
   for (int worker = 0; worker < workers.count(); ++worker) {
     Link& link = links[worker];
@@ -150,6 +165,7 @@ std::vector<Link> offerBuffers(Workers& workers, cudaMemPool_t pool, const Frame
   for (int worker = 0; worker < workers.count(); ++worker) {
     const auto readHandle = workers.receive<cudaIpcEventHandle_t>(worker);
     checkCudaErrors(cudaIpcOpenEventHandle(&links[worker].read, readHandle));
+    workers.send(worker, Done{});
   }
   return links;
 }
@@ -169,7 +185,8 @@ void handOver(Workers& workers, const std::vector<Link>& links, const Frames& fr
     checkCudaErrors(cudaEventRecord(link.written, link.stream));
     sendBatch(workers, worker, batch);
   }
-  // Wait on the sockets, which have a deadline. On the GPU, a dead worker would mean waiting forever.
+  // Wait on the sockets, which have a deadline. On the GPU, a dead worker would mean waiting
+  // forever.
   for (int worker = 0; worker < workers.count(); ++worker) workers.receive<Done>(worker);
   awaitReaders(workers);
 }
@@ -211,7 +228,7 @@ int main(int argc, char** argv) {
 
   Options options("streamOrderedAllocationIPC",
                   "How do processes share GPU memory without copying?",
-                  {"Floats in a frame", 500'009, std::size_t{1} << 24});
+                  {"Floats in a frame", 250'007, std::size_t{1} << 24});
   int processes = 2;
   int deadline = 30;
   options.addInteger("processes", "Worker processes", processes, 1, 8);
@@ -221,6 +238,7 @@ int main(int argc, char** argv) {
   Report report(options);
   const int device = report.openDevice();
   requireSharing(device);
+  shrinkContext();
   const Frames frames{options.seed, options.size, 2 * kLargestBatch * processes};
   requireDeviceMemory(processes * frames.bytes(kLargestBatch));
   requireHostMemory(processes * frames.bytes(kStagingSlots));

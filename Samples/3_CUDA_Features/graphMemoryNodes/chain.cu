@@ -123,8 +123,9 @@ void measurePool(Report& report, Chain& chain, int device) {
 void measurePreallocated(Report& report, Chain& chain) {
   const std::array buffers{DeviceArray<float>(chain.count), DeviceArray<float>(chain.count)};
   int turn = 0;
-  cudaGraph_t graph = capture(
-      chain.stream, [&] { chain.enqueue([&] { return buffers[turn++ % 2].get(); }, [](float*) {}); });
+  cudaGraph_t graph = capture(chain.stream, [&] {
+    chain.enqueue([&] { return buffers[turn++ % 2].get(); }, [](float*) {});
+  });
   measureGraph(report, chain.variant("preallocated", "graph on two buffers of your own"), graph,
                chain.stream);
 }
@@ -132,7 +133,8 @@ void measurePreallocated(Report& report, Chain& chain) {
 // The physical memory that CUDA holds for graphs, whether or not an allocation is live in it.
 std::uint64_t graphFootprint(int device) {
   std::uint64_t bytes = 0;  // The call writes 64 bits through its void*.
-  checkCudaErrors(cudaDeviceGetGraphMemAttribute(device, cudaGraphMemAttrReservedMemCurrent, &bytes));
+  checkCudaErrors(
+      cudaDeviceGetGraphMemAttribute(device, cudaGraphMemAttrReservedMemCurrent, &bytes));
   return bytes;
 }
 

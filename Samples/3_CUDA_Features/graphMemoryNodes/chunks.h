@@ -20,7 +20,8 @@ struct Chunk {
 // Every chunk starts a whole number of 4 KiB pages in, where copies are fastest.
 inline std::vector<Chunk> cutIntoChunks(const Chunk& whole) {
   constexpr std::size_t kPage = 4096 / sizeof(float);
-  const std::size_t length = (whole.count + kMostChunks * kPage - 1) / (kMostChunks * kPage) * kPage;
+  const std::size_t length =
+      (whole.count + kMostChunks * kPage - 1) / (kMostChunks * kPage) * kPage;
   std::vector<Chunk> chunks;
   for (std::size_t first = 0; first < whole.count; first += length) {
     chunks.push_back({whole.input + first, whole.squares + first, whole.negatives + first,

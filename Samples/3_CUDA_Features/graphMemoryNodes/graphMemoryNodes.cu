@@ -64,7 +64,8 @@ void enqueuePipeline(const std::vector<Chunk>& chunks, const Lanes& lanes) {
     checkCudaErrors(cudaFreeAsync(input, stream));
 
     checkCudaErrors(cudaMallocAsync(&negatives, bytes, stream));
-    negate<<<blocksFor(chunk.count), kThreadsPerBlock, 0, stream>>>(squares, negatives, chunk.count);
+    negate<<<blocksFor(chunk.count), kThreadsPerBlock, 0, stream>>>(squares, negatives,
+                                                                    chunk.count);
     getLastCudaError("negate");
 
     checkCudaErrors(cudaMemcpyAsync(chunk.squares, squares, bytes, cudaMemcpyDeviceToHost, stream));
@@ -106,7 +107,8 @@ struct GraphBuilder {
     parameters.poolProps.location = {cudaMemLocationTypeDevice, device};
     parameters.bytesize = bytes;
     Node node = nullptr;
-    checkCudaErrors(cudaGraphAddMemAllocNode(&node, graph, after.data(), after.size(), &parameters));
+    checkCudaErrors(
+        cudaGraphAddMemAllocNode(&node, graph, after.data(), after.size(), &parameters));
     address = static_cast<float*>(parameters.dptr);
     return node;
   }
@@ -206,7 +208,8 @@ void comparePipelines(Report& report, int device, const std::string& dotFile) {
   int reused = 0;
   cudaGraph_t graph = buildNodeByNode(pipeline.chunks, device, reused);
   if (!dotFile.empty()) {
-    checkCudaErrors(cudaGraphDebugDotPrint(graph, dotFile.c_str(), 0));
+    const cudaError_t status = cudaGraphDebugDotPrint(graph, dotFile.c_str(), 0);
+    checkStatus(status, ("cudaGraphDebugDotPrint to " + dotFile).c_str(), __FILE__, __LINE__);
   }
   measureGraph(report, pipeline.variant("pipeline", "the graph built node by node"), graph, stream);
 
