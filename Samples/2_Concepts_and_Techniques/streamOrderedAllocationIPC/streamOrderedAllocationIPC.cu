@@ -48,6 +48,7 @@ struct Offer {
 
 // What each side holds of one parent-worker pair.
 struct Link {
+  cudaMemPool_t pool = nullptr;  // In a worker, its own import.
   float* buffer = nullptr;
   cudaEvent_t written = nullptr;
   cudaEvent_t read = nullptr;
@@ -86,22 +87,25 @@ cudaMemPool_t importPool(const Descriptor& descriptor, int device) {
   return pool;
 }
 
-void readSharedFrames(const Channel& parent, const Assignment& assignment) {
-  Link link;
+Link acceptOffer(const Channel& parent, int device) {
+  const FileSweeper sweeper = sweepEventFiles();
   Descriptor descriptor;
   auto offer = parent.receive<Offer>(&descriptor);
-  cudaMemPool_t pool = importPool(descriptor, assignment.device);
+  Link link;
+  link.pool = importPool(descriptor, device);
   checkCudaErrors(
-      cudaMemPoolImportPointer(reinterpret_cast<void**>(&link.buffer), pool, &offer.buffer));
+      cudaMemPoolImportPointer(reinterpret_cast<void**>(&link.buffer), link.pool, &offer.buffer));
   checkCudaErrors(cudaIpcOpenEventHandle(&link.written, offer.written));
-  {
-    const FileSweeper sweeper = sweepEventFiles();
-    cudaIpcEventHandle_t readHandle{};
-    link.read = createSharedEvent(readHandle);
-    parent.send(readHandle);
-    parent.receive<Done>();  // The parent has opened it.
-  }
 
+  cudaIpcEventHandle_t readHandle{};
+  link.read = createSharedEvent(readHandle);
+  parent.send(readHandle);
+  parent.receive<Done>();  // The parent has opened it.
+  return link;
+}
+
+void readSharedFrames(const Channel& parent, const Assignment& assignment) {
+  const Link link = acceptOffer(parent, assignment.device);
   FrameReader reader(assignment.frames, link.stream);
   while (const auto batch = nextBatch(parent, reader)) {
     checkCudaErrors(cudaStreamWaitEvent(link.stream, link.written));
@@ -114,7 +118,7 @@ void readSharedFrames(const Channel& parent, const Assignment& assignment) {
   checkCudaErrors(cudaStreamSynchronize(link.stream));
   checkCudaErrors(cudaEventDestroy(link.written));
   checkCudaErrors(cudaEventDestroy(link.read));
-  checkCudaErrors(cudaMemPoolDestroy(pool));
+  checkCudaErrors(cudaMemPoolDestroy(link.pool));
   parent.send(Done{});
 }
 
@@ -146,12 +150,12 @@ cudaMemPool_t createExportablePool(int device) {
 }
 
 std::vector<Link> offerBuffers(Workers& workers, cudaMemPool_t pool, const Frames& frames) {
+  const FileSweeper sweeper = sweepEventFiles();
   int number = -1;
   checkCudaErrors(
       cudaMemPoolExportToShareableHandle(&number, pool, cudaMemHandleTypePosixFileDescriptor, 0));
   const Descriptor descriptor(number);
 
-  const FileSweeper sweeper = sweepEventFiles();
   std::vector<Link> links(workers.count());
   for (int worker = 0; worker < workers.count(); ++worker) {
     Link& link = links[worker];

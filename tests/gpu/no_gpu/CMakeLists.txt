@@ -1,0 +1,1 @@
+cuda_samples_add_python_tests(no_gpu ${settings})

@@ -1,0 +1,182 @@
+"""Runs the samples and their probes, and holds each run to what every run must keep to."""
+
+import functools
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+BUILD = Path(os.environ["CUDA_SAMPLES_BUILD"])
+PASSED, FAILED, WAIVED = 0, 1, 2
+TIMEOUT = 200
+
+ZERO_COPY = "simpleZeroCopy"
+BARRIER = "simpleAWBarrier"
+MANAGED = "UnifiedMemoryStreams"
+GRAPH = "graphMemoryNodes"
+IPC = "streamOrderedAllocationIPC"
+
+# Options for a quick run that still makes every call of a plain one.
+SMALL = {
+    ZERO_COPY: ["--size=30011"],
+    BARRIER: ["--size=30011"],
+    MANAGED: ["--size=230", "--tasks=8", "--products=3", "--threshold=80", "--threads=2"],
+    GRAPH: ["--size=5003"],
+    IPC: ["--size=1009", "--processes=1"],
+}
+SAMPLES = [sample for sample in SMALL if (BUILD / "bin" / sample).exists()]
+
+
+def needs(sample):
+    return unittest.skipUnless(sample in SAMPLES, f"{sample} is not built")
+
+
+def program(sample, variant=None):
+    return BUILD / "tests" / "bin" / f"{sample}_{variant}" if variant else BUILD / "bin" / sample
+
+
+def small(sample, *more):
+    return [*SMALL[sample], "--repeats=1", *more]
+
+
+@dataclass
+class Call:
+    """A line of a probe's log."""
+
+    role: str
+    name: str
+    stack: list
+    arguments: list
+
+    @classmethod
+    def parse(cls, line):
+        site, arguments = line.split(" =")
+        role, name, *stack = site.split()
+        return cls(role, name, list(map(int, stack)), list(map(int, arguments.split())))
+
+
+@dataclass
+class Run:
+    code: int
+    output: str
+    seconds: float
+    calls: list = None
+    victim: int = None  # The process that got a fault meant for one alone.
+
+    @functools.cached_property
+    def result(self):
+        return json.loads(self.output)
+
+    @property
+    def reason(self):
+        return self.result["reason"]
+
+    def expect(self, code, *words):
+        assert self.code == code, f"exit code {self.code}, not {code}:\n{self.output[-1500:]}"
+        assert self.result["status"] == ("passed", "failed", "waived")[code], self.output
+        for word in words:
+            assert word in self.reason, f"'{word}' is not in: {self.reason}"
+        return self
+
+
+def processes_in_session(session):
+    found = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            state, _, _, its_session = status.read_text().rpartition(")")[2].split()[:4]
+        except OSError:
+            continue
+        if int(its_session) == session and state != "Z":
+            found.append(int(status.parent.name))
+    return found
+
+
+def end_session(session, patience):
+    """Kills and returns the processes of a run that are still there after that many seconds."""
+    deadline = time.monotonic() + patience
+    while (left := processes_in_session(session)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for process in left:
+        os.kill(process, signal.SIGKILL)
+    return left
+
+
+def execute(command, environment=None, **options):
+    """Fails if the command hangs, or if any process that it started outlives it."""
+    inherited = {name: value for name, value in os.environ.items() if name != "CUDA_SAMPLES_STRICT"}
+    start = time.monotonic()
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(
+            command,
+            env={**inherited, **(environment or {})},
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            **options,
+        )
+        try:
+            code = process.wait(TIMEOUT)
+        except subprocess.TimeoutExpired:
+            end_session(process.pid, 0)
+            process.wait()
+            raise
+        seconds = time.monotonic() - start
+        left = end_session(process.pid, 20)
+        assert not left, f"{command} left processes behind: {left}"
+        output.seek(0)
+        return Run(code, output.read(), seconds)
+
+
+def run(sample, arguments, variant=None, **options):
+    return execute([program(sample, variant), "--json", *arguments], **options)
+
+
+def probe(sample, arguments=None, once=False, log=False, **settings):
+    """`settings` are the PROBE_ variables of probe/*.h, in lower case."""
+    with tempfile.TemporaryDirectory() as folder:
+        victim, calls = Path(folder, "victim"), Path(folder, "calls")
+        settings.update(once=victim if once else "", log=calls if log else "")
+        environment = {f"PROBE_{name.upper()}": str(value) for name, value in settings.items()}
+        done = run(sample, arguments or small(sample), "probe", environment=environment)
+        if victim.exists():
+            done.victim = int(victim.read_text())
+        if log:
+            done.calls = [Call.parse(line) for line in calls.read_text().splitlines()]
+    return done
+
+
+@functools.cache
+def clean_run(sample):
+    return probe(sample, log=True).expect(PASSED)
+
+
+@functools.cache
+def device():
+    """The GPU, as the JSON describes it. A module that needs one calls this in setUpModule."""
+    done = run(SAMPLES[0], small(SAMPLES[0]))
+    strict = os.environ.get("CUDA_SAMPLES_STRICT", "") not in ("", "0")
+    if done.code == WAIVED and done.result["device"] is None and not strict:
+        raise unittest.SkipTest("there is no GPU")
+    assert done.result["device"], done.reason
+    return done.result["device"]
+
+
+class Cases(unittest.TestCase):
+    def check_each(self, check, cases, at_once=8):
+        """Calls check(*case) for every case, several at a time, each as a subtest."""
+        cases = list(cases)
+        self.assertTrue(cases)
+        # A run needs up to three CUDA contexts. This keeps a small GPU from running out of memory.
+        at_once = max(1, min(at_once, os.cpu_count(), device()["memory_bytes"] >> 31))
+        with ThreadPoolExecutor(at_once) as pool:
+            futures = [pool.submit(check, *case) for case in cases]
+        for case, future in zip(cases, futures):
+            with self.subTest(case):
+                future.result()
+        print(f"{len(cases)} cases ... ", end="", flush=True)
