@@ -143,6 +143,9 @@ def probe(sample, arguments=None, once=False, log=False, **settings):
         victim, calls = Path(folder, "victim"), Path(folder, "calls")
         settings.update(once=victim if once else "", log=calls if log else "")
         environment = {f"PROBE_{name.upper()}": str(value) for name, value in settings.items()}
+        if settings.get("fault", "").startswith("error") or "spoil" in settings:
+            # These runs are many and test no overlap. With one queue, a context starts sooner.
+            environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1"
         done = run(sample, arguments or small(sample), "probe", environment=environment)
         if victim.exists():
             done.victim = int(victim.read_text())

@@ -64,15 +64,14 @@ TaskData::TaskData(const std::vector<Task>& allocatedTasks, std::uint64_t seed, 
   for (int i = 0; i < count; ++i) expected_[i] = reference(tasks[i], Inputs(seed, i, tasks[i]));
 }
 
+// Not with OpenMP: a team of another size here would start or end threads in the timed run.
 void TaskData::reset() const {
-  for (const Task& task : tasks) moveToHost(task.memory, task.bytes(), gpu_);
-  const int count = static_cast<int>(tasks.size());
-#pragma omp parallel for schedule(dynamic)
-  for (int index = 0; index < count; ++index) {
+  for (std::size_t index = 0; index < tasks.size(); ++index) {
     const Task& task = tasks[index];
     const Inputs inputs(seed_, index, task);
-    for (std::size_t i = 0; i < task.matrixLength(); ++i) task.matrix()[i] = inputs.matrix(i);
-    for (int i = 0; i < task.order; ++i) task.vector(0)[i] = inputs.vector(i);
+    moveToHost(task.memory, task.bytes(), gpu_);
+    fillHost(task.matrix(), task.matrixLength(), [&](std::size_t i) { return inputs.matrix(i); });
+    fillHost(task.vector(0), task.order, [&](std::size_t i) { return inputs.vector(i); });
     poisonHost(task.vector(1), task.order);
   }
 }

@@ -45,8 +45,8 @@ class Staging {
 };
 
 void copyFrame(float* to, const float* from, const Frames& frames, cudaStream_t stream) {
-  checkCudaErrors(
-      cudaMemcpyAsync(to, from, frames.length * sizeof(float), cudaMemcpyDefault, stream));
+  // With its padding, of which the reader's last load takes in a little.
+  checkCudaErrors(cudaMemcpyAsync(to, from, frames.bytes(1), cudaMemcpyDefault, stream));
   checkCudaErrors(cudaStreamSynchronize(stream));
 }
 

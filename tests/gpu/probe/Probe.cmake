@@ -40,11 +40,14 @@ function(add_probe sample)
   target_link_options(${sample}_probe PRIVATE "LINKER:@${work}/wrap.rsp")
 endfunction()
 
-set(line_numbers "$<$<COMPILE_LANGUAGE:CXX>:-g1>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-g1>")
+# Some versions of addr2line misread the file names of DWARF 5.
+set(line_numbers "$<$<COMPILE_LANGUAGE:CXX>:-gdwarf-4;-g1>"
+                 "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-gdwarf-4;-Xcompiler=-g1>")
 
 # Common again, with line numbers, and the parts of the probe that are alike for every sample.
 get_target_property(common_sources cuda_samples_common SOURCES)
-add_library(probe STATIC ${common_sources} probe/faults.cpp probe/hooks.cpp)
+list(FILTER common_sources EXCLUDE REGEX "helper_multiprocess")  # Its sample has a copy.
+add_library(probe OBJECT ${common_sources} probe/faults.cpp probe/hooks.cpp)
 target_include_directories(probe PUBLIC probe)
 target_compile_options(probe PRIVATE ${line_numbers})
 target_link_libraries(probe PUBLIC CudaSamples::Common)
