@@ -28,6 +28,9 @@ def project_flags(tools: Path) -> dict[Path, list[str]]:
     options = [f"-DCUDA_SAMPLES_{name}=ON" for name in ("HOST_TESTS", "GPU_TESTS", "BENCHMARK")]
     options += ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_MAKE_PROGRAM={tools / 'ninja'}"]
     output("cmake", "-S", ROOT, "-B", BUILD, "-GNinja", *options)
+    # tests/gpu/probe/calls.cpp includes a list that only a build makes. One entry stands in for it.
+    (BUILD / "shim").mkdir(exist_ok=True)
+    (BUILD / "shim" / "calls.inc").write_text("WRAP(cudaDeviceGetAttribute)\n")
     flags: dict[Path, list[str]] = {}
     for item in json.loads((BUILD / "compile_commands.json").read_text()):
         words = shlex.split(re.sub(r"-isystem[ =]", "-isystem", item["command"]))
@@ -44,10 +47,13 @@ def toolkit_flags() -> tuple[list[str], list[str]]:
     shim = BUILD / "shim"
     shim.mkdir(exist_ok=True)
     (shim / "curand_mtgp32_kernel.h").touch()
+    # Clang allows a __shared__ object no constructor, and cuda::barrier has one.
+    (shim / "unshared.h").write_text("#undef __shared__\n#define __shared__\n")
     host = ["-std=c++17", "-fopenmp", f"-isystem{include}", f"-isystem{include / 'cccl'}"]
+    host.append(f"-idirafter{shim}")
     cuda = ["-xcuda", "--cuda-host-only", f"--cuda-path={include.parent}", "-nocudalib"]
     cuda += ["--cuda-gpu-arch=sm_80", "-D__CUDA_ARCH__=800", "-Wno-unknown-cuda-version"]
-    return host, [*cuda, f"-idirafter{shim}"]
+    return host, [*cuda, f"-include{shim / 'unshared.h'}"]
 
 
 def tidy_commands(tools: Path, sources: list[Path]) -> list[list[object]]:

@@ -70,12 +70,13 @@ Comparison compareHost(const T* actual, std::size_t count, const Expected& expec
 template <typename T, typename Expected>
 Comparison compareDevice(const T* actual, std::size_t count, const Expected& expected,
                          double relativeTolerance) {
-  constexpr std::size_t kPiece = std::size_t{1} << 22;
-  const PinnedArray<T> piece(std::min(count, kPiece));
+  // Pinning a long piece takes time, and so does starting threads for many short ones.
+  const std::size_t pieceLength = std::clamp<std::size_t>(count / 32, 1 << 22, 1 << 25);
+  const PinnedArray<T> piece(std::min(count, pieceLength));
   const Stream stream;
   Comparison whole;
-  for (std::size_t begin = 0; begin < count; begin += kPiece) {
-    const std::size_t length = std::min(count - begin, kPiece);
+  for (std::size_t begin = 0; begin < count; begin += pieceLength) {
+    const std::size_t length = std::min(count - begin, pieceLength);
     checkCudaErrors(
         cudaMemcpyAsync(piece, actual + begin, length * sizeof(T), cudaMemcpyDeviceToHost, stream));
     checkCudaErrors(cudaStreamSynchronize(stream));

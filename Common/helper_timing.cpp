@@ -11,11 +11,11 @@ namespace {
 
 constexpr int kWarmUps = 1;  // Besides the run that is checked.
 
-// Pushes everything out of the L2 cache by writing twice its size.
+// Pushes everything out of the L2 cache by writing half as much again as it holds.
 class CacheEvictor {
  public:
   explicit CacheEvictor(int device)
-      : bytes_(2 * static_cast<std::size_t>(deviceAttribute(cudaDevAttrL2CacheSize, device))),
+      : bytes_(std::size_t{3} * deviceAttribute(cudaDevAttrL2CacheSize, device) / 2),
         scratch_(bytes_) {}
 
   void evict(cudaStream_t stream) const {

@@ -2,8 +2,20 @@
 
 from attributes import faked
 from running import (
-    BARRIER, FAILED, IPC, MANAGED, PASSED, SAMPLES, WAIVED, ZERO_COPY, Cases, device, needs, probe,
-    run, small,
+    BARRIER,
+    FAILED,
+    IPC,
+    MANAGED,
+    PASSED,
+    SAMPLES,
+    WAIVED,
+    ZERO_COPY,
+    Cases,
+    device,
+    needs,
+    probe,
+    run,
+    small,
 )
 
 setUpModule = device
@@ -78,11 +90,21 @@ class OtherMachines(Cases):
             attributes = faked(
                 multiprocessors=multiprocessors, shared_memory_per_block=kibibytes * 1024
             )
-            done = probe(BARRIER, ["--size=1000003", "--repeats=1"], attributes=attributes, log=True)
+            done = probe(
+                BARRIER, ["--size=1000003", "--repeats=1"], attributes=attributes, log=True
+            )
             launch = next(c for c in done.expect(PASSED).calls if "Cooperative" in c.name)
             assert launch.arguments[4] < kibibytes * 1024
 
         self.check_each(check, [(count, size) for count in (1, 3) for size in (2, 16, 48)])
+
+    @needs(BARRIER)
+    def test_sizes_around_what_the_registers_hold(self):
+        def check(size):
+            arguments = [f"--size={size}", "--repeats=1"]
+            probe(BARRIER, arguments, attributes=faked(multiprocessors=1)).expect(PASSED)
+
+        self.check_each(check, [(480 * 12 * 4 + more,) for more in (-1, 0, 1, 4)])
 
     def test_code_for_older_architectures(self):
         def check(sample, architecture):

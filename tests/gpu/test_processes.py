@@ -9,7 +9,17 @@ import tempfile
 from pathlib import Path
 
 from running import (
-    FAILED, IPC, PASSED, Cases, device, execute, needs, probe, program, run, small,
+    FAILED,
+    IPC,
+    PASSED,
+    Cases,
+    device,
+    execute,
+    needs,
+    probe,
+    program,
+    run,
+    small,
 )
 from sites import sites_of
 
@@ -68,7 +78,11 @@ class Processes(Cases):
         def check(call, number):
             assert self.signal_at(site_of("parent", call), number).code == -number
 
-        calls = ["cudaMemPoolExportToShareableHandle", "cudaMemPoolExportPointer", "cudaIpcGetEventHandle"]
+        calls = [
+            "cudaMemPoolExportToShareableHandle",
+            "cudaMemPoolExportPointer",
+            "cudaIpcGetEventHandle",
+        ]
         calls += ["cudaIpcOpenEventHandle", "cudaStreamWaitEvent", "cudaHostUnregister"]
         self.check_each(check, [(c, n) for c in calls for n in (signal.SIGKILL, signal.SIGINT)])
 

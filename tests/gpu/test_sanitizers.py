@@ -4,13 +4,20 @@ import os
 import shutil
 from pathlib import Path
 
-from running import GRAPH, IPC, SAMPLES, Cases, device, execute, program, small
+from running import BARRIER, GRAPH, IPC, SAMPLES, Cases, device, execute, program, small
 
 setUpModule = device
 
 TOOLS = {"memcheck": ["--leak-check=full"], "racecheck": [], "synccheck": [], "initcheck": []}
-# memcheck loses track of a graph's allocation that reuses an address. See docs/testing.md.
-EXCLUDED = {(GRAPH, "memcheck"): ["--kernel-name-exclude", "kns=addStage"]}
+# The barrier's size makes its one-slot ring reuse the slot, even on a large GPU.
+OPTIONS = {BARRIER: ["--size=1200007"], IPC: ["--deadline=150"]}
+
+
+def expect_only_the_unseen_auto_free(output):
+    """memcheck does not see a relaunch free the last launch's allocation, and calls it a leak."""
+    assert "LEAK SUMMARY: 20012 bytes leaked in 1 allocations" in output, output
+    assert output.endswith("ERROR SUMMARY: 1 error\n"), output
+    assert "Held after that and a trim: 0 bytes" in output, output  # CUDA itself finds none.
 
 
 class Sanitizers(Cases):
@@ -22,9 +29,12 @@ class Sanitizers(Cases):
         def check(sample, tool):
             command = [sanitizer, f"--tool={tool}", *TOOLS[tool], "--error-exitcode=99"]
             command += ["--target-processes=all", "--print-limit=3"]
-            command += [*EXCLUDED.get((sample, tool), []), program(sample), *small(sample)]
-            done = execute(command + (["--deadline=150"] if sample == IPC else []))
-            assert done.code == 0 and "\nPASSED" in done.output, done.output
-            assert "SUMMARY: 0 " in done.output.splitlines()[-1], done.output
+            command += [program(sample), *small(sample)]
+            done = execute(command + OPTIONS.get(sample, []))
+            assert "\nPASSED" in done.output, done.output
+            if (sample, tool) == (GRAPH, "memcheck") and done.code != 0:
+                expect_only_the_unseen_auto_free(done.output)
+            else:
+                assert done.code == 0 and "SUMMARY: 0 " in done.output.splitlines()[-1], done.output
 
         self.check_each(check, [(sample, tool) for sample in SAMPLES for tool in TOOLS])

@@ -4,7 +4,18 @@ import tempfile
 from pathlib import Path
 
 from running import (
-    BARRIER, FAILED, GRAPH, MANAGED, PASSED, SAMPLES, ZERO_COPY, Cases, device, needs, probe, run,
+    BARRIER,
+    FAILED,
+    GRAPH,
+    MANAGED,
+    PASSED,
+    SAMPLES,
+    ZERO_COPY,
+    Cases,
+    device,
+    needs,
+    probe,
+    run,
     small,
 )
 
@@ -30,7 +41,9 @@ class Sizes(Cases):
             done = run(sample, small(sample, f"--size={size}", f"--seed={seed}")).expect(PASSED)
             assert done.result["options"]["size"] == size
 
-        self.check_each(check, [(s, size) for s in SAMPLES for size in SIZES + TILE_SIZES.get(s, [])])
+        self.check_each(
+            check, [(s, size) for s in SAMPLES for size in SIZES + TILE_SIZES.get(s, [])]
+        )
 
     def test_ten_times_the_default(self):
         def check(sample):

@@ -8,6 +8,7 @@
 #include <array>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <sstream>
 #include <thread>
 
@@ -330,6 +331,52 @@ TEST_F(Multiprocess, QuickExitReapsTheWorkers) {
   const Outcome parent = parentOfHungWorkers([] { std::quick_exit(9); });
   EXPECT_EQ(parent.code, 9) << parent;
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
+}
+
+class Sweeping : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::filesystem::create_directory(folder);
+    make("file.older");
+  }
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  void make(const std::string& name) const { std::ofstream(folder / name) << name; }
+  bool exists(const std::string& name) const { return std::filesystem::exists(folder / name); }
+
+  const std::filesystem::path folder = testing::TempDir() + "sweep" + std::to_string(getpid());
+  const std::string pattern = folder / "file.*";
+};
+
+TEST_F(Sweeping, RemovesOnlyNewFilesThatMatch) {
+  const int descriptors = openDescriptors();
+  {
+    const FileSweeper sweeper(pattern);
+    make("file.new");
+    make("other.new");
+    EXPECT_TRUE(exists("file.new"));
+  }
+  EXPECT_FALSE(exists("file.new"));
+  EXPECT_TRUE(exists("file.older"));
+  EXPECT_TRUE(exists("other.new"));
+  EXPECT_EQ(openDescriptors(), descriptors);
+}
+
+TEST_F(Sweeping, HappensWhenTheWholeProcessGroupIsKilled) {
+  const Outcome killed = outcomeOf([&] {
+    setpgid(0, 0);
+    const FileSweeper sweeper(pattern);
+    make("file.new");
+    make("reached");
+    kill(-getpid(), SIGKILL);
+  });
+  ASSERT_EQ(killed.code, 128 + SIGKILL) << killed;
+  ASSERT_TRUE(exists("reached"));
+  const auto deadline = std::chrono::steady_clock::now() + kLongDeadline;
+  while (exists("file.new") && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(10ms);
+  }
+  EXPECT_FALSE(exists("file.new"));
 }
 
 }  // namespace

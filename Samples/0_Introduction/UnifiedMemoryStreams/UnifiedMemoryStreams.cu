@@ -88,7 +88,8 @@ void release(const std::vector<Task>& tasks) {
   for (const Task& task : tasks) checkCudaErrors(cudaFree(task.memory));
 }
 
-void runOnDevice(const Task& task, const Lane& lane, const Gpu& gpu) {
+// Everything here is only queued, the attachments too.
+void enqueueOnDevice(const Task& task, const Lane& lane, const Gpu& gpu) {
   // Length 0 means the whole allocation. From here on, the CPU must leave this task alone.
   checkCudaErrors(cudaStreamAttachMemAsync(lane.stream, task.memory, 0, cudaMemAttachSingle));
   // Without this, the first product would fetch the matrix one page fault at a time. A device
@@ -99,8 +100,6 @@ void runOnDevice(const Task& task, const Lane& lane, const Gpu& gpu) {
   }
   multiplyOnDevice(task, lane.handle);
   checkCudaErrors(cudaStreamAttachMemAsync(lane.stream, task.memory, 0, cudaMemAttachHost));
-  // Attaching is queued like any other work. The task is the CPU's only once this returns.
-  checkCudaErrors(cudaStreamSynchronize(lane.stream));
 }
 
 // While one thread's matrix crosses the link, another's is multiplied. Returns how many threads
@@ -113,14 +112,17 @@ int drainPool(const std::vector<Task>& tasks, const std::vector<Lane>& lanes, co
     ++threadsStarted;
     checkCudaErrors(cudaSetDevice(gpu.device));  // Each thread has a current device of its own.
     const Lane& lane = lanes[omp_get_thread_num()];
-#pragma omp for schedule(dynamic)
+#pragma omp for schedule(dynamic) nowait
     for (int i = 0; i < taskCount; ++i) {
       if (tasks[i].onDevice) {
-        runOnDevice(tasks[i], lane, gpu);
+        enqueueOnDevice(tasks[i], lane, gpu);
       } else {
         multiplyOnHost(tasks[i]);  // It has been the host's since it was allocated.
       }
     }
+    // Only now are this thread's GPU tasks the CPU's again. Waiting after each task is far slower:
+    // a prefetch into a busy stream returns at once, but one into an idle stream makes you wait.
+    checkCudaErrors(cudaStreamSynchronize(lane.stream));
   }
   return threadsStarted;
 }

@@ -1,5 +1,7 @@
 #include "alternatives.h"
 
+#include <algorithm>
+
 #include "helper_compare.h"
 #include "helper_cuda.h"
 #include "helper_data.h"
@@ -10,7 +12,7 @@ using namespace samples;
 
 namespace {
 
-// The GPU's tasks come first and are only queued, so the small ones run on the host meanwhile.
+// The GPU's tasks are only queued, so the small ones run on the host meanwhile.
 void runSerially(const std::vector<Task>& tasks, const Lane& lane) {
   for (const Task& task : tasks) {
     if (task.onDevice) {
@@ -24,7 +26,9 @@ void runSerially(const std::vector<Task>& tasks, const Lane& lane) {
   checkCudaErrors(cudaStreamSynchronize(lane.stream));
 }
 
-void runOnEveryCore(const std::vector<Task>& tasks) {
+// The largest first, so that no core ends up alone with a long task.
+void runOnEveryCore(std::vector<Task> tasks) {
+  std::sort(tasks.begin(), tasks.end(), [](auto& a, auto& b) { return a.order > b.order; });
   const int count = static_cast<int>(tasks.size());
 #pragma omp parallel for schedule(dynamic)
   for (int i = 0; i < count; ++i) multiplyOnHost(tasks[i]);

@@ -33,23 +33,28 @@ struct Workload {
   int threshold = 200;
 };
 
-// Evenly spaced orders, the largest first, so that no thread ends up alone with a long task.
+// Evenly spaced orders, large and small in turn. A large task keeps the link busy while the CPU
+// launches a small one, which takes it as many calls.
 inline std::vector<Task> planTasks(const Workload& workload) {
   const long long range = std::max(0, workload.largestOrder - Workload::kSmallestOrder);
   std::vector<Task> tasks(workload.tasks);
   for (int i = 0; i < workload.tasks; ++i) {
-    const int order = workload.largestOrder - range * i / std::max(1, workload.tasks - 1);
+    const int rank = i % 2 == 0 ? i / 2 : workload.tasks - 1 - i / 2;
+    const int order = workload.largestOrder - range * rank / std::max(1, workload.tasks - 1);
     tasks[i] = {order, workload.products, order >= workload.threshold};
   }
   return tasks;
 }
 
+// These two are side shows, so they have few tasks.
 inline Workload withOneProduct(Workload workload) {
+  workload.tasks = std::min(workload.tasks, 8);
   workload.products = 1;
   return workload;
 }
 
 inline Workload withSmallMatricesOnDevice(Workload workload) {
+  workload.tasks = std::min(workload.tasks, 8);
   workload.largestOrder = std::min(workload.largestOrder, 2 * Workload::kSmallestOrder);
   workload.threshold = 0;
   return workload;
@@ -70,9 +75,10 @@ inline std::vector<Task> deviceTasks(std::vector<Task> tasks) {
 inline std::string describeTasks(const std::vector<Task>& tasks) {
   using samples::formatCount;
   using samples::formatQuantity;
-  return formatQuantity(tasks.size(), "task") + " of order " + formatCount(tasks.back().order) +
-         " to " + formatCount(tasks.front().order) + " (" +
-         samples::formatBytes(totalBytes(tasks)) + "), " +
-         formatQuantity(tasks.front().products, "product") + " each, " +
+  const auto [smallest, largest] = std::minmax_element(
+      tasks.begin(), tasks.end(), [](const Task& a, const Task& b) { return a.order < b.order; });
+  return formatQuantity(tasks.size(), "task") + " of order " + formatCount(smallest->order) +
+         " to " + formatCount(largest->order) + " (" + samples::formatBytes(totalBytes(tasks)) +
+         "), " + formatQuantity(tasks.front().products, "product") + " each, " +
          formatCount(deviceTasks(tasks).size()) + " on the GPU";
 }

@@ -29,8 +29,10 @@ inline RingShape largestRing(std::size_t sharedBytes) {
   return shape;
 }
 
-inline std::string describeRing(RingShape shape, int ptxVersion) {
-  const char* copy = ptxVersion >= 90   ? "bulk copies"
+// cuda::memcpy_async has the bulk copy from CUDA 12.4.
+inline std::string describeRing(RingShape shape, int ptxVersion, int toolkitVersion) {
+  const bool bulk = ptxVersion >= 90 && toolkitVersion >= 12040;
+  const char* copy = bulk               ? "bulk copies"
                      : ptxVersion >= 80 ? "cp.async"
                                         : "ordinary loads, which cannot overlap much";
   return "The ring has " + std::to_string(shape.slots) + " slots of " +

@@ -22,6 +22,7 @@
 #include <cuda/barrier>
 #include <string>
 
+#include "head.cuh"
 #include "helper_cuda.h"
 #include "helper_grid.cuh"
 #include "helper_options.h"
@@ -68,8 +69,8 @@ __global__ void normalizeSimply(Vectors vectors) {
 
 // The tuned form. A tile is a run of float4s ("quads") from both vectors. Tiles are dealt to the
 // blocks in turn, and a block's tile t passes through slot t % slots of its ring.
-constexpr int kConsumers = 512;
-constexpr int kRingThreads = kConsumers + kWarpSize;
+constexpr int kRingThreads = 512;
+constexpr int kConsumers = kRingThreads - kWarpSize;
 
 struct Tile {
   int slot;
@@ -131,6 +132,7 @@ __device__ double consumeForDot(Ring& ring, int tiles) {
   for (int t = 0; t < tiles; ++t) {
     const Tile tile = ring.tile(t);
     ring.await(ring.full, tile.slot);
+#pragma unroll 1
     for (int i = threadIdx.x; i < tile.quads; i += kConsumers) {
       sum += dot(tile.sharedA[i], tile.sharedB[i]);
     }
@@ -144,6 +146,7 @@ __device__ void consumeForScaling(Ring& ring, int tiles, float scale) {
   for (int t = tiles - 1; t >= 0; --t) {
     const Tile tile = ring.tile(t);
     if (t + ring.shape.slots < tiles) ring.await(ring.full, tile.slot);
+#pragma unroll 1
     for (int i = threadIdx.x; i < tile.quads; i += kConsumers) {
       tile.globalA[i] = times(tile.sharedA[i], scale);
       tile.globalB[i] = times(tile.sharedB[i], scale);
@@ -152,7 +155,7 @@ __device__ void consumeForScaling(Ring& ring, int tiles, float scale) {
   }
 }
 
-__global__ void __launch_bounds__(kRingThreads)
+__global__ void __launch_bounds__(kRingThreads, 1)
     normalizeWithRing(Vectors vectors, RingShape shape) {
   extern __shared__ __align__(128) float4 storage[];
   __shared__ Barrier full[RingShape::kMostSlots];
@@ -163,7 +166,8 @@ __global__ void __launch_bounds__(kRingThreads)
   }
   __syncthreads();
 
-  Ring ring{vectors, shape, storage, full, empty};
+  Head<kConsumers> head(vectors);  // The start of the vectors stays in registers.
+  Ring ring{head.rest(), shape, storage, full, empty};
   const int tiles = ring.tileCount();
   const bool isProducer = threadIdx.x >= kConsumers;
   // Up to three floats are left over, too few for an aligned copy. One thread takes each.
@@ -173,6 +177,7 @@ __global__ void __launch_bounds__(kRingThreads)
   if (isProducer) {
     for (int t = 0; t < tiles; ++t) fill(ring, t, t >= shape.slots);
   } else {
+    sum += head.loadForDot();
     sum += consumeForDot(ring, tiles);
   }
   publishBlockSum(sum, vectors.blockSums);
@@ -183,6 +188,7 @@ __global__ void __launch_bounds__(kRingThreads)
   } else {
     const float scale = scaleFromBlockSums(vectors.blockSums);
     consumeForScaling(ring, tiles, scale);
+    head.storeScaled(scale);
     gridStrideScale(vectors, leftover, scale);
   }
 }
@@ -225,7 +231,7 @@ RingShape chooseRing(Report& report, int device) {
   const std::size_t limit = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
   const RingShape shape = largestRing(limit - kernel.sharedSizeBytes);
   // The copy is chosen when compiling, so ask which code was loaded, not which GPU this is.
-  report.note(describeRing(shape, kernel.ptxVersion));
+  report.note(describeRing(shape, kernel.ptxVersion, CUDART_VERSION));
   return shape;
 }
 

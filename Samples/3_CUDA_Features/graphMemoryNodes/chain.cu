@@ -25,6 +25,13 @@
 
 using namespace samples;
 
+std::uint64_t graphFootprint(int device) {
+  std::uint64_t bytes = 0;  // The call writes 64 bits through its void*.
+  checkCudaErrors(
+      cudaDeviceGetGraphMemAttribute(device, cudaGraphMemAttrReservedMemCurrent, &bytes));
+  return bytes;
+}
+
 namespace {
 
 constexpr int kStages = 32;
@@ -128,14 +135,6 @@ void measurePreallocated(Report& report, Chain& chain) {
   });
   measureGraph(report, chain.variant("preallocated", "graph on two buffers of your own"), graph,
                chain.stream);
-}
-
-// The physical memory that CUDA holds for graphs, whether or not an allocation is live in it.
-std::uint64_t graphFootprint(int device) {
-  std::uint64_t bytes = 0;  // The call writes 64 bits through its void*.
-  checkCudaErrors(
-      cudaDeviceGetGraphMemAttribute(device, cudaGraphMemAttrReservedMemCurrent, &bytes));
-  return bytes;
 }
 
 // CUDA promises none of these figures, so they are reported and not checked.

@@ -237,7 +237,7 @@ int main(int argc, char** argv) {
   requireHostMemory(Pipeline::hostBytes(options.size));
 
   comparePipelines(report, device, dotFile);
-  releaseSurvivorEachWay(report);  // survivors.cu
   compareChains(report, device);   // chain.cu
+  releaseSurvivorEachWay(report);  // survivors.cu
   return report.finish();
 }

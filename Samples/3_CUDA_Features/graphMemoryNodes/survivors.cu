@@ -8,12 +8,14 @@
 #include <functional>
 #include <string>
 
+#include "chain.h"
 #include "helper_compare.h"
 #include "helper_cuda.h"
 #include "helper_data.h"
 #include "helper_grid.cuh"
 #include "helper_memory.h"
 #include "helper_owners.h"
+#include "helper_text.h"
 #include "pipeline.h"
 #include "survivors.h"
 
@@ -119,4 +121,9 @@ void releaseSurvivorEachWay(Report& report) {
   report.note(
       "Read from outside the graph, then released by cudaFree, by cudaFreeAsync, by another "
       "graph's free node, and by auto-free on relaunch.");
+  // A trim keeps what is still allocated, so a forgotten survivor would show here.
+  checkCudaErrors(cudaDeviceGraphMemTrim(report.options.device));
+  const auto held = graphFootprint(report.options.device);
+  report.observe("survivors_after_trim_bytes", static_cast<double>(held),
+                 "Held after that and a trim: " + formatBytes(held) + ".");
 }

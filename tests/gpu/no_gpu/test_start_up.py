@@ -5,7 +5,17 @@ import unittest
 
 from attributes import NUMBERS, faked
 from running import (
-    BARRIER, FAILED, GRAPH, IPC, MANAGED, SAMPLES, WAIVED, ZERO_COPY, needs, probe, small,
+    BARRIER,
+    FAILED,
+    GRAPH,
+    IPC,
+    MANAGED,
+    SAMPLES,
+    WAIVED,
+    ZERO_COPY,
+    needs,
+    probe,
+    small,
 )
 
 CAPABLE = {**dict.fromkeys(NUMBERS, 1), "compute_mode": 0, "compute_capability": 9}

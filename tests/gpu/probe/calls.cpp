@@ -108,9 +108,9 @@ struct Wrapper<Call, Status(Arguments...)> {
   static Status call(Arguments... arguments) { return pass(Call::kName, Call::real, arguments...); }
 };
 
-#define DRIVER_CALL(type, name)                  \
-  struct type {                                  \
-    static constexpr const char* kName = #name;  \
+#define DRIVER_CALL(type, name)                                    \
+  struct type {                                                    \
+    static constexpr const char* kName = #name;                    \
     [[maybe_unused]] static inline decltype(name)* real = nullptr; \
   };
 DRIVER_CALL(DeviceGet, cuDeviceGet)
@@ -134,15 +134,15 @@ void changeAnswer(std::string_view, const char* name, void** function, Rest...) 
 
 // The linker sends the sample's calls to __wrap_<name>. An ifunc makes that name stand for the
 // template's function, so no signature has to be written out.
-#define WRAP(name)                                                                    \
-  extern "C" decltype(name) __real_##name;                                               \
-  struct Call_##name {                                                                \
-    static constexpr const char* kName = #name;                                       \
-    static constexpr decltype(name)* real = __real_##name;                               \
-  };                                                                                  \
-  extern "C" decltype(name)* resolve_##name() {                                          \
-    return Wrapper<Call_##name, decltype(name)>::call;                                   \
-  }                                                                                   \
+#define WRAP(name)                                         \
+  extern "C" decltype(name) __real_##name;                 \
+  struct Call_##name {                                     \
+    static constexpr const char* kName = #name;            \
+    static constexpr decltype(name)* real = __real_##name; \
+  };                                                       \
+  extern "C" decltype(name)* resolve_##name() {            \
+    return Wrapper<Call_##name, decltype(name)>::call;     \
+  }                                                        \
   extern "C" decltype(name) __wrap_##name __attribute__((ifunc("resolve_" #name)));
 #include "calls.inc"
 

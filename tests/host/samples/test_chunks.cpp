@@ -1,0 +1,25 @@
+#include <gtest/gtest.h>
+
+#include "3_CUDA_Features/graphMemoryNodes/chunks.h"
+
+namespace {
+
+TEST(Chunks, CoverEveryElementOnceAndStartOnAPage) {
+  for (const std::size_t count : {1, 1023, 1024, 1025, 8191, 8192, 8193, 1'000'003}) {
+    std::vector<float> input(count), squares(count), negatives(count);
+    const auto chunks = cutIntoChunks({input.data(), squares.data(), negatives.data(), count});
+    EXPECT_LE(chunks.size(), kMostChunks);
+    std::size_t next = 0;
+    for (const Chunk& chunk : chunks) {
+      EXPECT_EQ(chunk.input, &input[next]);
+      EXPECT_EQ(chunk.squares, &squares[next]);
+      EXPECT_EQ(chunk.negatives, &negatives[next]);
+      EXPECT_EQ(next * sizeof(float) % 4096, 0U);
+      EXPECT_GT(chunk.count, 0U);
+      next += chunk.count;
+    }
+    EXPECT_EQ(next, count);
+  }
+}
+
+}  // namespace
