@@ -29,7 +29,7 @@ TWO_WORKERS = small(IPC, "--processes=2")
 
 
 def stages(role):
-    """The first use of each call: from starting, through the handshake and the frames, to the end."""
+    """The first use of each call: from the start, through handshake and frames, to the end."""
     sites = [site for site in sites_of(IPC) if site.role == role]
     return list({site.call: site for site in reversed(sites)}.values())
 

@@ -3,8 +3,10 @@
 // Threads take tasks from a pool. A small task runs on the thread itself, and a large one in the
 // thread's stream. Each task has an allocation of its own, which has one owner at a time:
 //
-//   owner:  host ---------------+ one stream ---------------------------+ host ---------
+//   owner:  host -------------| one stream -------------------------------------------------| host
 //   calls:  cudaMallocManaged   attach(Single), prefetch, cuBLAS, attach(Host), synchronize
+//
+// To attach is to promise who may touch the memory. It is not a copy, and nothing checks it.
 //
 // The rule: attach memory to the stream that uses it, and synchronise that stream before the CPU
 // touches it again. On Windows, WSL and some Tegras, the CPU otherwise crashes on any managed
@@ -60,18 +62,33 @@ void multiplyOnDevice(const Task& task, cublasHandle_t handle) {
   }
 }
 
-Lane openLane() {
-  Lane lane;
-  checkCudaErrors(cudaStreamCreateWithFlags(&lane.stream, cudaStreamNonBlocking));
-  checkCudaErrors(cublasCreate(&lane.handle));
-  checkCudaErrors(cublasSetStream(lane.handle, lane.stream));
-  return lane;
+// Each thread has a stream, and a cuBLAS handle that sends its work there.
+Queue openQueue() {
+  Queue queue;
+  checkCudaErrors(cudaStreamCreateWithFlags(&queue.stream, cudaStreamNonBlocking));
+  checkCudaErrors(cublasCreate(&queue.handle));
+  checkCudaErrors(cublasSetStream(queue.handle, queue.stream));
+  return queue;
 }
 
 // Destroying a handle waits for the whole GPU, so no thread does it while others are working.
-void closeLane(const Lane& lane) {
-  checkCudaErrors(cublasDestroy(lane.handle));
-  checkCudaErrors(cudaStreamDestroy(lane.stream));
+void closeQueue(const Queue& queue) {
+  checkCudaErrors(cublasDestroy(queue.handle));
+  checkCudaErrors(cudaStreamDestroy(queue.stream));
+}
+
+// Everything here is only queued, the attachments too.
+void enqueueOnDevice(const Task& task, const Queue& queue, int device, bool prefetch) {
+  // Length 0 means the whole allocation. From here on, the CPU must leave this task alone.
+  checkCudaErrors(cudaStreamAttachMemAsync(queue.stream, task.memory, 0, cudaMemAttachSingle));
+  // Without this, the first product would fetch the matrix one page fault at a time.
+  if (prefetch) {
+    const cudaMemLocation destination{cudaMemLocationTypeDevice, device};
+    checkCudaErrors(cudaMemPrefetchAsync(task.memory, task.bytes(), destination, 0, queue.stream));
+  }
+  multiplyOnDevice(task, queue.handle);
+  // Without this, the CPU would be shut out again whenever this stream has any work.
+  checkCudaErrors(cudaStreamAttachMemAsync(queue.stream, task.memory, 0, cudaMemAttachHost));
 }
 
 namespace {
@@ -88,48 +105,35 @@ void release(const std::vector<Task>& tasks) {
   for (const Task& task : tasks) checkCudaErrors(cudaFree(task.memory));
 }
 
-// Everything here is only queued, the attachments too.
-void enqueueOnDevice(const Task& task, const Lane& lane, const Gpu& gpu) {
-  // Length 0 means the whole allocation. From here on, the CPU must leave this task alone.
-  checkCudaErrors(cudaStreamAttachMemAsync(lane.stream, task.memory, 0, cudaMemAttachSingle));
-  // Without this, the first product would fetch the matrix one page fault at a time. A device
-  // without concurrent access cannot prefetch, and moves attached memory at the launch anyway.
-  if (gpu.concurrentAccess) {
-    const cudaMemLocation destination{cudaMemLocationTypeDevice, gpu.device};
-    checkCudaErrors(cudaMemPrefetchAsync(task.memory, task.bytes(), destination, 0, lane.stream));
-  }
-  multiplyOnDevice(task, lane.handle);
-  checkCudaErrors(cudaStreamAttachMemAsync(lane.stream, task.memory, 0, cudaMemAttachHost));
-}
-
 // While one thread's matrix crosses the link, another's is multiplied. Returns how many threads
 // OpenMP really started, which can be fewer than were asked for.
-int drainPool(const std::vector<Task>& tasks, const std::vector<Lane>& lanes, const Gpu& gpu) {
+int drainPool(const std::vector<Task>& tasks, const std::vector<Queue>& queues, const Gpu& gpu) {
   const int taskCount = static_cast<int>(tasks.size());
   int threadsStarted = 0;
-#pragma omp parallel num_threads(lanes.size()) reduction(+ : threadsStarted)
+#pragma omp parallel num_threads(queues.size()) reduction(+ : threadsStarted)
   {
     ++threadsStarted;
     checkCudaErrors(cudaSetDevice(gpu.device));  // Each thread has a current device of its own.
-    const Lane& lane = lanes[omp_get_thread_num()];
+    const Queue& queue = queues[omp_get_thread_num()];
 #pragma omp for schedule(dynamic) nowait
     for (int i = 0; i < taskCount; ++i) {
       if (tasks[i].onDevice) {
-        enqueueOnDevice(tasks[i], lane, gpu);
+        // A device without concurrent access cannot prefetch. It moves the task at the launch.
+        enqueueOnDevice(tasks[i], queue, gpu.device, gpu.concurrentAccess);
       } else {
         multiplyOnHost(tasks[i]);  // It has been the host's since it was allocated.
       }
     }
     // Only now are this thread's GPU tasks the CPU's again. Waiting after each task is far slower:
     // a prefetch into a busy stream returns at once, but one into an idle stream makes you wait.
-    checkCudaErrors(cudaStreamSynchronize(lane.stream));
+    checkCudaErrors(cudaStreamSynchronize(queue.stream));
   }
   return threadsStarted;
 }
 
-// `suffix` tells this workload's variants from the others'.
-void compareOnWorkload(Report& report, const Workload& workload, const std::string& suffix,
-                       const std::vector<Lane>& lanes, const Gpu& gpu) {
+// `suffix` tells this workload's variants from the others'. Returns how many threads ran.
+int compareOnWorkload(Report& report, const Workload& workload, const std::string& suffix,
+                      const std::vector<Queue>& queues, const Gpu& gpu) {
   std::vector<Task> tasks = planTasks(workload);
   report.section(describeTasks(tasks));
   allocate(tasks);
@@ -137,27 +141,26 @@ void compareOnWorkload(Report& report, const Workload& workload, const std::stri
   const TaskData data(tasks, report.options.seed, gpu);
   int threadsStarted = 0;
   Variant variant = data.variant("tasks" + suffix, "threads, a stream each, prefetch");
-  variant.run = [&] { threadsStarted = drainPool(tasks, lanes, gpu); };
+  variant.run = [&] { threadsStarted = drainPool(tasks, queues, gpu); };
   measure(report, variant);
-  compareWithAlternatives(report, data, suffix, lanes[0]);
-  if (suffix.empty()) {
-    report.observe("threads", threadsStarted,
-                   "Threads that drained the pool: " + std::to_string(threadsStarted) + ".");
-  }
+  compareWithAlternatives(report, data, suffix, queues[0]);
   release(tasks);
+  return threadsStarted;
 }
 
 void compareOnEachWorkload(Report& report, const Workload& workload, int threads, const Gpu& gpu) {
-  std::vector<Lane> lanes(threads);
-  for (Lane& lane : lanes) lane = openLane();
+  std::vector<Queue> queues(threads);
+  for (Queue& queue : queues) queue = openQueue();
 
-  compareOnWorkload(report, workload, "", lanes, gpu);
+  const int started = compareOnWorkload(report, workload, "", queues, gpu);
   compareWithMigration(report, planTasks(workload), gpu);
+  report.observe("threads", started,
+                 "Threads that drained the pool: " + std::to_string(started) + ".");
   // Two cases with too little work for each byte that is moved.
-  compareOnWorkload(report, withOneProduct(workload), "_once", lanes, gpu);
-  compareOnWorkload(report, withSmallMatricesOnDevice(workload), "_small", lanes, gpu);
+  compareOnWorkload(report, withOneProduct(workload), "_once", queues, gpu);
+  compareOnWorkload(report, withSmallMatricesOnDevice(workload), "_small", queues, gpu);
 
-  for (const Lane& lane : lanes) closeLane(lane);
+  for (const Queue& queue : queues) closeQueue(queue);
 }
 
 }  // namespace

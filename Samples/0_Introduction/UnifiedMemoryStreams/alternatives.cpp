@@ -13,17 +13,15 @@ using namespace samples;
 namespace {
 
 // The GPU's tasks are only queued, so the small ones run on the host meanwhile.
-void runSerially(const std::vector<Task>& tasks, const Lane& lane) {
+void runSerially(const std::vector<Task>& tasks, const Queue& queue, int device) {
   for (const Task& task : tasks) {
     if (task.onDevice) {
-      checkCudaErrors(cudaStreamAttachMemAsync(lane.stream, task.memory, 0, cudaMemAttachSingle));
-      multiplyOnDevice(task, lane.handle);
-      checkCudaErrors(cudaStreamAttachMemAsync(lane.stream, task.memory, 0, cudaMemAttachHost));
+      enqueueOnDevice(task, queue, device, /*prefetch=*/false);
     } else {
       multiplyOnHost(task);
     }
   }
-  checkCudaErrors(cudaStreamSynchronize(lane.stream));
+  checkCudaErrors(cudaStreamSynchronize(queue.stream));
 }
 
 // The largest first, so that no core ends up alone with a long task.
@@ -37,9 +35,9 @@ void runOnEveryCore(std::vector<Task> tasks) {
 }  // namespace
 
 void compareWithAlternatives(Report& report, const TaskData& data, const std::string& suffix,
-                             const Lane& lane) {
+                             const Queue& queue) {
   Variant serial = data.variant("serial" + suffix, "one thread, demand paging");
-  serial.run = [&] { runSerially(data.tasks, lane); };
+  serial.run = [&] { runSerially(data.tasks, queue, report.options.device); };
   measure(report, serial);
 
   Variant host = data.variant("host" + suffix, "every CPU core, no GPU");

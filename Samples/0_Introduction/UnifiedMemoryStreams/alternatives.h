@@ -10,7 +10,7 @@
 
 // One thread with demand paging, and the host alone.
 void compareWithAlternatives(samples::Report& report, const TaskData& data,
-                             const std::string& suffix, const Lane& lane);
+                             const std::string& suffix, const Queue& queue);
 
 // The limit: one prefetch of as many bytes as the GPU's tasks hold. It allocates that much, so
 // release the tasks first.

@@ -33,8 +33,8 @@ struct Workload {
   int threshold = 200;
 };
 
-// Evenly spaced orders, large and small in turn. A large task keeps the link busy while the CPU
-// launches a small one, which takes it as many calls.
+// Evenly spaced orders, large and small in turn. A small task needs as many launches as a large
+// one, so it is best queued while a large one is crossing the link.
 inline std::vector<Task> planTasks(const Workload& workload) {
   const long long range = std::max(0, workload.largestOrder - Workload::kSmallestOrder);
   std::vector<Task> tasks(workload.tasks);

@@ -18,14 +18,14 @@ struct Gpu {
 };
 
 // One thread's way to the GPU. A cuBLAS handle is not meant to be shared between threads.
-struct Lane {
+struct Queue {
   cudaStream_t stream = nullptr;
   cublasHandle_t handle = nullptr;
 };
 
 // Defined in UnifiedMemoryStreams.cu.
 void multiplyOnHost(const Task& task);
-void multiplyOnDevice(const Task& task, cublasHandle_t handle);
+void enqueueOnDevice(const Task& task, const Queue& queue, int device, bool prefetch);
 
 // Brings managed memory back from the GPU in one go, where the CPU would fault it back by the page.
 void moveToHost(const void* memory, std::size_t bytes, const Gpu& gpu);

@@ -21,7 +21,7 @@ struct RingShape {
 // So the tiles shrink where shared memory is short.
 inline RingShape largestRing(std::size_t sharedBytes) {
   constexpr int kEnoughSlots = 3;
-  constexpr int kLargestTile = 1024;
+  constexpr int kLargestTile = 960;  // Two for each consumer.
   constexpr int kSmallestTile = 32;
   RingShape shape{kEnoughSlots, kLargestTile};
   while (shape.bytes() > sharedBytes && shape.tileQuads > kSmallestTile) shape.tileQuads /= 2;

@@ -13,7 +13,9 @@
 // Both kernels here divide two vectors by the square root of their dot product, in two passes with
 // a grid-wide sync between them.
 //
-// The rule: a barrier's count is the number of arrivals in one phase. One too few hangs the block.
+// The rule: a barrier has a count. When that many threads have arrived, a phase ends: the waiters
+// wake and it starts over. A missing arrival hangs the block; too low a count lets it through
+// early.
 
 #include <cooperative_groups.h>
 #include <cuda_runtime.h>
@@ -22,7 +24,6 @@
 #include <cuda/barrier>
 #include <string>
 
-#include "head.cuh"
 #include "helper_cuda.h"
 #include "helper_grid.cuh"
 #include "helper_options.h"
@@ -30,6 +31,7 @@
 #include "plain_kernel.cuh"
 #include "problem.cuh"
 #include "reduction.cuh"
+#include "register_cache.cuh"
 #include "ring_shape.h"
 
 using namespace samples;
@@ -55,7 +57,8 @@ __global__ void normalizeSimply(Vectors vectors) {
     if (threadIdx.x == 0) scale = warpResult;
   }
 
-  Barrier::arrival_token token = scaleReady.arrive();  // Publishes this thread's writes so far.
+  // Arriving publishes this thread's writes so far. The token names the phase that it arrived in.
+  Barrier::arrival_token token = scaleReady.arrive();
   const std::size_t first = threadInGrid();
   const float a = first < vectors.count ? vectors.a[first] : 0;
   const float b = first < vectors.count ? vectors.b[first] : 0;
@@ -74,7 +77,8 @@ constexpr int kConsumers = kRingThreads - kWarpSize;
 
 struct Tile {
   int slot;
-  int quads;  // Only the last tile of the vectors can be short.
+  int quads;         // Only the last tile of the vectors can be short.
+  bool staysInRing;  // Between the passes: in pass 1, no later tile needs its slot.
   float4 *globalA, *globalB, *sharedA, *sharedB;
 };
 
@@ -85,11 +89,12 @@ struct Ring {
   float4* storage;
   Barrier* full;   // Completes when the producer has arrived and its copies have landed.
   Barrier* empty;  // Completes when every consumer has finished reading the slot.
+  int tiles = tileCount();
   unsigned parities = 0;
 
   __device__ int tileCount() const {
-    const std::size_t tiles = divideRoundingUp(vectors.count / 4, shape.tileQuads);
-    return (tiles + gridDim.x - 1 - blockIdx.x) / gridDim.x;
+    const std::size_t inGrid = divideRoundingUp(vectors.count / 4, shape.tileQuads);
+    return (inGrid + gridDim.x - 1 - blockIdx.x) / gridDim.x;
   }
 
   __device__ Tile tile(int t) const {
@@ -98,6 +103,7 @@ struct Ring {
     float4* shared = storage + 2 * slot * shape.tileQuads;
     return {slot,
             static_cast<int>(min(vectors.count / 4 - first, std::size_t(shape.tileQuads))),
+            t + shape.slots >= tiles,
             reinterpret_cast<float4*>(vectors.a) + first,
             reinterpret_cast<float4*>(vectors.b) + first,
             shared,
@@ -127,69 +133,67 @@ __device__ void fill(Ring& ring, int t, bool slotInUse) {
 }
 
 // Pass 1, forwards. The last `slots` tiles are not released: they stay on chip for pass 2.
-__device__ double consumeForDot(Ring& ring, int tiles) {
+__device__ double consumeForDot(Ring& ring) {
   double sum = 0;
-  for (int t = 0; t < tiles; ++t) {
+  for (int t = 0; t < ring.tiles; ++t) {
     const Tile tile = ring.tile(t);
     ring.await(ring.full, tile.slot);
-#pragma unroll 1
     for (int i = threadIdx.x; i < tile.quads; i += kConsumers) {
       sum += dot(tile.sharedA[i], tile.sharedB[i]);
     }
-    if (t + ring.shape.slots < tiles) (void)ring.empty[tile.slot].arrive();
+    if (!tile.staysInRing) (void)ring.empty[tile.slot].arrive();
   }
   return sum;
 }
 
 // Pass 2, backwards: first the tiles still in the ring, then those most likely to be in the L2.
-__device__ void consumeForScaling(Ring& ring, int tiles, float scale) {
-  for (int t = tiles - 1; t >= 0; --t) {
+__device__ void consumeForScaling(Ring& ring, float scale) {
+  for (int t = ring.tiles - 1; t >= 0; --t) {
     const Tile tile = ring.tile(t);
-    if (t + ring.shape.slots < tiles) ring.await(ring.full, tile.slot);
-#pragma unroll 1
+    if (!tile.staysInRing) ring.await(ring.full, tile.slot);
     for (int i = threadIdx.x; i < tile.quads; i += kConsumers) {
       tile.globalA[i] = times(tile.sharedA[i], scale);
       tile.globalB[i] = times(tile.sharedB[i], scale);
     }
+    // The producer refills this slot with tile t - slots, if there is one.
     if (t >= ring.shape.slots) (void)ring.empty[tile.slot].arrive();
   }
 }
 
 __global__ void __launch_bounds__(kRingThreads, 1)
     normalizeWithRing(Vectors vectors, RingShape shape) {
-  extern __shared__ __align__(128) float4 storage[];
+  extern __shared__ __align__(128) float4 storage[];  // Bulk copies are fastest so aligned.
   __shared__ Barrier full[RingShape::kMostSlots];
   __shared__ Barrier empty[RingShape::kMostSlots];
   if (threadIdx.x < shape.slots) {
-    init(&full[threadIdx.x], kWarpSize);
-    init(&empty[threadIdx.x], kConsumers);
+    init(&full[threadIdx.x], kWarpSize);    // Every thread of the producer warp arrives.
+    init(&empty[threadIdx.x], kConsumers);  // Every consumer arrives.
   }
   __syncthreads();
 
-  Head<kConsumers> head(vectors);  // The start of the vectors stays in registers.
-  Ring ring{head.rest(), shape, storage, full, empty};
-  const int tiles = ring.tileCount();
+  RegisterCache<kConsumers> registers(vectors);  // Optional tuning: takes the start of the vectors.
+  Ring ring{registers.rest(), shape, storage, full, empty};
   const bool isProducer = threadIdx.x >= kConsumers;
   // Up to three floats are left over, too few for an aligned copy. One thread takes each.
   const std::size_t leftover = vectors.count / 4 * 4 + threadInGrid();
 
   double sum = leftover < vectors.count ? vectors.a[leftover] * vectors.b[leftover] : 0;
   if (isProducer) {
-    for (int t = 0; t < tiles; ++t) fill(ring, t, t >= shape.slots);
+    for (int t = 0; t < ring.tiles; ++t) fill(ring, t, t >= shape.slots);
   } else {
-    sum += head.loadForDot();
-    sum += consumeForDot(ring, tiles);
+    sum += registers.loadForDot();
+    sum += consumeForDot(ring);
   }
   publishBlockSum(sum, vectors.blockSums);
   cg::this_grid().sync();
 
   if (isProducer) {
-    for (int t = tiles - shape.slots - 1; t >= 0; --t) fill(ring, t, true);
+    for (int t = ring.tiles - shape.slots - 1; t >= 0; --t) fill(ring, t, true);
   } else {
     const float scale = scaleFromBlockSums(vectors.blockSums);
-    consumeForScaling(ring, tiles, scale);
-    head.storeScaled(scale);
-    gridStrideScale(vectors, leftover, scale);
+    consumeForScaling(ring, scale);
+    registers.storeScaled(scale);
+    gridStrideScale(vectors, leftover, scale);  // Just those three floats.
   }
 }
 
@@ -244,8 +248,8 @@ void compareForms(Report& report, RingShape shape, std::size_t count) {
   problem.measureCopy();
 
   problem.addRatio("simple", "plain");
-  problem.addRatio("ring", "plain");
-  problem.addRatio("ring", "one_slot");
+  problem.addRatio("ring", "plain");     // The overlap, wide loads and data kept on chip.
+  problem.addRatio("ring", "one_slot");  // What the other slots add.
   problem.addRatio("ring", "copy");
 }
 

@@ -32,7 +32,7 @@ void addByCopying(Report& report, const std::string& name, const std::string& la
   const Stream inbound;
   const Stream outbound;
   const Event arrived;
-  Variant variant = addVariant(report.options, name, label, host);
+  Variant variant = additionVariant(report.options, name, label, host);
   alsoPoison(variant, device.a, Vectors::blockLength(device.count));
   variant.run = [&] {
     for (std::size_t first = 0; first < host.count; first += chunkLength) {
@@ -51,7 +51,8 @@ void addByCopying(Report& report, const std::string& name, const std::string& la
 
 // The limit: no way of adding can beat the time that the inputs take to cross.
 void copyInputsAlone(Report& report, const Vectors& host, const Vectors& device) {
-  Variant variant = addVariant(report.options, "link", "the inbound pinned copies alone", host);
+  Variant variant =
+      additionVariant(report.options, "link", "the inbound pinned copies alone", host);
   alsoPoison(variant, device.a, Vectors::blockLength(device.count));
   variant.run = [&] {
     copy(device.a, host.a, host.count);

@@ -1,7 +1,7 @@
 // When should a kernel read host memory in place?
 //
 // Pinned host memory can be mapped into the GPU's address space. A kernel's loads and stores then
-// cross the link one by one, and nothing is copied first.
+// cross the link (PCIe or NVLink) as it issues them, and nothing is copied first.
 //
 //   copying    |--- copy in ---|kernel|- copy out -|
 //   in place   |--- loads -----|
@@ -65,10 +65,12 @@ struct Mapped {
   float* device = nullptr;
 };
 
-// Must return with the GPU idle: the memory is released next.
+// Launches kernels on `device` and synchronises, as addInPlace below does. It must return with the
+// GPU idle, because the memory is released next.
 using Work = std::function<void(Mapped)>;
 
-// Form 1: let CUDA allocate the memory.
+// Form 1: let CUDA allocate the memory. Pinned pages are ones that the system may not move, so the
+// GPU can address them. Pinning is slow and such memory is scarce: do it once, for what you need.
 void withAllocatedMemory(std::size_t count, const Work& work) {
   Mapped memory;
   checkCudaErrors(cudaHostAlloc(&memory.host, count * sizeof(float), cudaHostAllocMapped));
@@ -95,11 +97,11 @@ void withRegisteredMemory(std::size_t count, const Work& work) {
 
 // Every byte crosses once, as it would in a copy, but both directions are busy together.
 void addInPlace(Report& report, const std::string& name, const std::string& label, Mapped memory) {
-  const Vectors host(memory.host, report.options.size);
-  const Vectors device(memory.device, report.options.size);
-  Variant variant = addVariant(report.options, name, label, host);
+  const Vectors cpuView(memory.host, report.options.size);
+  const Vectors gpuView(memory.device, report.options.size);
+  Variant variant = additionVariant(report.options, name, label, cpuView);
   variant.run = [&] {
-    launchAdd(device.a, device.b, device.sum, device.count);
+    launchAdd(gpuView.a, gpuView.b, gpuView.sum, gpuView.count);
     // No copy follows that would wait for the kernel. Until this returns, the CPU may neither
     // read the sum nor change the inputs.
     checkCudaErrors(cudaDeviceSynchronize());
@@ -151,7 +153,7 @@ void addInEachForm(Report& report, bool allocated, bool registered) {
   compareAddWithCopying(report, allocated ? "mapped" : "registered");
 }
 
-// Current drivers imply this flag. Older ones need it before the first allocation.
+// Current drivers imply this flag. Older ones need it after cudaSetDevice, before any allocation.
 void enableMapping(int device) {
   requireFeature(cudaDevAttrCanMapHostMemory, device, "mapped host memory");
   checkCudaErrors(cudaSetDeviceFlags(cudaDeviceMapHost));

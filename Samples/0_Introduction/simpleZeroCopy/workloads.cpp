@@ -26,14 +26,15 @@ std::vector<std::size_t> pickRows(std::size_t rowCount, std::uint64_t seed) {
 
 }  // namespace
 
-// Each vector starts on a 512-byte boundary. Off it, a warp's access would split into two packets.
+// Each vector starts a multiple of 512 bytes into the block. Off such a boundary, a warp's access
+// to mapped memory would split into two packets.
 std::size_t Vectors::blockLength(std::size_t count) { return 3 * wholeRows(count) * kRowLength; }
 
 Vectors::Vectors(float* block, std::size_t length)
     : a(block), b(a + blockLength(length) / 3), sum(b + blockLength(length) / 3), count(length) {}
 
-Variant addVariant(const Options& options, const std::string& name, const std::string& label,
-                   const Vectors& host) {
+Variant additionVariant(const Options& options, const std::string& name, const std::string& label,
+                        const Vectors& host) {
   const SeededValues a(options.seed, 0);
   const SeededValues b(options.seed, 1);
   fillHost(host.a, host.count, a);

@@ -25,8 +25,8 @@ struct Vectors {
 };
 
 // Fills the inputs in `host`. The variant checks host.sum.
-samples::Variant addVariant(const samples::Options& options, const std::string& name,
-                            const std::string& label, const Vectors& host);
+samples::Variant additionVariant(const samples::Options& options, const std::string& name,
+                                 const std::string& label, const Vectors& host);
 
 constexpr std::size_t kRowLength = 128;
 

@@ -29,7 +29,7 @@ Function* driverFunction(const char* name) {
   return reinterpret_cast<Function*>(function);
 }
 
-// The runtime has no attribute for this.
+// Whether the device can export any memory as a descriptor. Only the driver API tells.
 bool exportsDescriptors(int device) {
   const auto cuDeviceGet = driverFunction<decltype(::cuDeviceGet)>("cuDeviceGet");
   const auto cuDeviceGetAttribute =
@@ -75,6 +75,7 @@ Topology discoverTopology() {
 
 // Pools ignore this call; cudaMemPoolSetAccess is what opens them. But a GPU has only so many peer
 // links, which cudaDeviceCanAccessPeer does not count, and this call says when they have run out.
+// That limit is the hardware's, so the parent can test it for a worker.
 bool claimPeerLink(int peer) {
   const cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
   if (status == cudaErrorTooManyPeers) {

@@ -13,9 +13,7 @@ struct Assignment {
   Frames frames;
 };
 
-struct Done {
-  char unused;
-};
+struct Done {};
 
 // In the parent. Each call but sendBatch returns when every worker has answered.
 void assignWorkers(samples::Report& report, samples::Workers& workers, const Frames& frames);
@@ -29,5 +27,5 @@ void stopReaders(samples::Workers& workers);
 Assignment becomeWorker(const samples::Channel& parent);
 
 // In a worker. Answers the parent's other calls until a batch comes, or returns nothing on
-// stopReaders. In both cases the worker owes the parent a Done.
+// stopReaders. In both cases the worker owes the parent an answer.
 std::optional<Batch> nextBatch(const samples::Channel& parent, FrameReader& reader);

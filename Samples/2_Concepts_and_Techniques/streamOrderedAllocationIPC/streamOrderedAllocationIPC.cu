@@ -4,12 +4,14 @@
 // the worker reads them in place. Two interprocess events order the GPU's work. The socket carries
 // no frames, only word that an event has been recorded:
 //
-//   parent                                        worker
-//   export pool, buffer, `written`  -- Offer -->  import all three
-//   import `read`                  <-- handle --  export `read`
-//   write frames, record `written`  -- Batch -->  wait on `written`, read frames, record `read`
-//   wait on `read`, write the next <--- Done ---
-//   free                           <--- Done ---  free
+//   parent                                          worker
+//   export pool, buffer, `written`  --- Offer --->  import all three
+//   import `consumed`               <-- handle ---  export `consumed`
+//                                   --- Opened -->
+//   write frames, record `written`  --- Batch --->  wait on `written`, read, record `consumed`
+//   wait on `consumed`, write more  <-- Queued ---
+//                                   ---- Stop --->  free
+//   free                            <--- Done ----
 //
 // The rules: record, then tell, and only then let the other side wait, because a wait on an event
 // that is not yet recorded passes at once. And every importer frees before the exporter does.
@@ -19,12 +21,12 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <sstream>
 #include <string>
 #include <vector>
 
 #include "alternatives.h"
 #include "devices.h"
+#include "event_files.h"
 #include "frames.h"
 #include "helper_cuda.h"
 #include "helper_memory.h"
@@ -40,18 +42,21 @@ using namespace samples;
 namespace {
 
 // Plain bytes, which any channel could carry. The pool's descriptor travels beside them: its number
-// would mean nothing in another process, so the kernel has to pass it.
+// would mean nothing in another process, so the operating system has to pass it (SCM_RIGHTS).
 struct Offer {
   cudaMemPoolPtrExportData buffer;
   cudaIpcEventHandle_t written;
 };
+
+struct Opened {};  // The parent has imported the worker's event.
+struct Queued {};  // The worker's wait, reads and record are queued; they may not have run yet.
 
 // What each side holds of one parent-worker pair.
 struct Link {
   cudaMemPool_t pool = nullptr;  // In a worker, its own import.
   float* buffer = nullptr;
   cudaEvent_t written = nullptr;
-  cudaEvent_t read = nullptr;
+  cudaEvent_t consumed = nullptr;
   Stream stream;
 };
 
@@ -60,14 +65,6 @@ cudaEvent_t createSharedEvent(cudaIpcEventHandle_t& handle) {
   checkCudaErrors(cudaEventCreateWithFlags(&event, cudaEventInterprocess | cudaEventDisableTiming));
   checkCudaErrors(cudaIpcGetEventHandle(&handle, event));
   return event;
-}
-
-// The driver keeps a process's shared events in /dev/shm/cuda.shm.<user>.<process>.<n>, and leaves
-// that file behind. Its name is needed only until the other side has opened the events.
-FileSweeper sweepEventFiles() {
-  std::ostringstream pattern;
-  pattern << "/dev/shm/cuda.shm.*." << std::hex << thisProcessId() << ".*";
-  return FileSweeper(pattern.str());
 }
 
 // ---- The worker ----
@@ -80,6 +77,7 @@ cudaMemPool_t importPool(const Descriptor& descriptor, int device) {
       cudaMemPoolImportFromShareableHandle(&pool, handle, cudaMemHandleTypePosixFileDescriptor, 0));
 
   // Only the pool's own GPU has access at first, and no grant carries over from the exporter.
+  // So a worker on another GPU has to grant itself access.
   cudaMemAccessDesc access{{cudaMemLocationTypeDevice, device}, cudaMemAccessFlagsProtReadWrite};
   cudaMemAccessFlags present = cudaMemAccessFlagsProtNone;
   checkCudaErrors(cudaMemPoolGetAccess(&present, pool, &access.location));
@@ -88,7 +86,7 @@ cudaMemPool_t importPool(const Descriptor& descriptor, int device) {
 }
 
 Link acceptOffer(const Channel& parent, int device) {
-  const FileSweeper sweeper = sweepEventFiles();
+  const auto tidy = removeEventFilesAtScopeExit();
   Descriptor descriptor;
   auto offer = parent.receive<Offer>(&descriptor);
   Link link;
@@ -97,10 +95,10 @@ Link acceptOffer(const Channel& parent, int device) {
       cudaMemPoolImportPointer(reinterpret_cast<void**>(&link.buffer), link.pool, &offer.buffer));
   checkCudaErrors(cudaIpcOpenEventHandle(&link.written, offer.written));
 
-  cudaIpcEventHandle_t readHandle{};
-  link.read = createSharedEvent(readHandle);
-  parent.send(readHandle);
-  parent.receive<Done>();  // The parent has opened it.
+  cudaIpcEventHandle_t consumedHandle{};
+  link.consumed = createSharedEvent(consumedHandle);
+  parent.send(consumedHandle);
+  parent.receive<Opened>();
   return link;
 }
 
@@ -110,14 +108,14 @@ void readSharedFrames(const Channel& parent, const Assignment& assignment) {
   while (const auto batch = nextBatch(parent, reader)) {
     checkCudaErrors(cudaStreamWaitEvent(link.stream, link.written));
     reader.enqueueRead(link.buffer, *batch);
-    checkCudaErrors(cudaEventRecord(link.read, link.stream));
-    parent.send(Done{});  // Queued, not finished: neither process waits for the GPU here.
+    checkCudaErrors(cudaEventRecord(link.consumed, link.stream));
+    parent.send(Queued{});  // Neither process waits for the GPU here.
   }
 
   checkCudaErrors(cudaFreeAsync(link.buffer, link.stream));
   checkCudaErrors(cudaStreamSynchronize(link.stream));
   checkCudaErrors(cudaEventDestroy(link.written));
-  checkCudaErrors(cudaEventDestroy(link.read));
+  checkCudaErrors(cudaEventDestroy(link.consumed));
   checkCudaErrors(cudaMemPoolDestroy(link.pool));
   parent.send(Done{});
 }
@@ -125,7 +123,7 @@ void readSharedFrames(const Channel& parent, const Assignment& assignment) {
 int runWorker(const Channel& parent) {
   const Assignment assignment = becomeWorker(parent);
   readSharedFrames(parent, assignment);
-  readStagedFrames(parent, assignment);
+  readStagedFrames(parent, assignment);  // The alternative that sharing is timed against.
   waitForDismissal(parent);
   return EXIT_SUCCESS;
 }
@@ -135,7 +133,7 @@ int runWorker(const Channel& parent) {
 // The default pool will not do: a pool can be exported only if it was created for that.
 cudaMemPool_t createExportablePool(int device) {
   cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
+  properties.allocType = cudaMemAllocationTypePinned;  // GPU memory that never migrates.
   properties.location = {cudaMemLocationTypeDevice, device};
   properties.handleTypes = cudaMemHandleTypePosixFileDescriptor;
   cudaMemPool_t pool = nullptr;
@@ -150,11 +148,11 @@ cudaMemPool_t createExportablePool(int device) {
 }
 
 std::vector<Link> offerBuffers(Workers& workers, cudaMemPool_t pool, const Frames& frames) {
-  const FileSweeper sweeper = sweepEventFiles();
-  int number = -1;
+  const auto tidy = removeEventFilesAtScopeExit();
+  int exported = -1;
   checkCudaErrors(
-      cudaMemPoolExportToShareableHandle(&number, pool, cudaMemHandleTypePosixFileDescriptor, 0));
-  const Descriptor descriptor(number);
+      cudaMemPoolExportToShareableHandle(&exported, pool, cudaMemHandleTypePosixFileDescriptor, 0));
+  const Descriptor descriptor(exported);
 
   std::vector<Link> links(workers.count());
   for (int worker = 0; worker < workers.count(); ++worker) {
@@ -167,22 +165,23 @@ std::vector<Link> offerBuffers(Workers& workers, cudaMemPool_t pool, const Frame
     workers.send(worker, offer, descriptor.get());
   }
   for (int worker = 0; worker < workers.count(); ++worker) {
-    const auto readHandle = workers.receive<cudaIpcEventHandle_t>(worker);
-    checkCudaErrors(cudaIpcOpenEventHandle(&links[worker].read, readHandle));
-    workers.send(worker, Done{});
+    const auto consumedHandle = workers.receive<cudaIpcEventHandle_t>(worker);
+    checkCudaErrors(cudaIpcOpenEventHandle(&links[worker].consumed, consumedHandle));
+    workers.send(worker, Opened{});
   }
   return links;
 }
 
-// Deals the frames to the workers in turn, a batch at a time.
+// Deals the frames to the workers in turn, a batch at a time. A wait is for the latest record made
+// before it, so an event may be recorded again once the other side has queued its wait.
 void handOver(Workers& workers, const std::vector<Link>& links, const Frames& frames,
               int batchSize) {
   for (int turn = 0; turn < frames.total / batchSize; ++turn) {
     const int worker = turn % workers.count();
     const Link& link = links[worker];
     if (turn >= workers.count()) {  // The buffer still holds this worker's last batch.
-      workers.receive<Done>(worker);
-      checkCudaErrors(cudaStreamWaitEvent(link.stream, link.read));
+      workers.receive<Queued>(worker);
+      checkCudaErrors(cudaStreamWaitEvent(link.stream, link.consumed));
     }
     const Batch batch{turn * batchSize, batchSize};
     enqueueWrite(frames, link.buffer, batch, link.stream);
@@ -191,13 +190,13 @@ void handOver(Workers& workers, const std::vector<Link>& links, const Frames& fr
   }
   // Wait on the sockets, which have a deadline. On the GPU, a dead worker would mean waiting
   // forever.
-  for (int worker = 0; worker < workers.count(); ++worker) workers.receive<Done>(worker);
+  for (int worker = 0; worker < workers.count(); ++worker) workers.receive<Queued>(worker);
   awaitReaders(workers);
 }
 
 void takeBack(Workers& workers, const std::vector<Link>& links) {
   // An event's copies go before its original, so this side's imports go before the workers stop.
-  for (const Link& link : links) checkCudaErrors(cudaEventDestroy(link.read));
+  for (const Link& link : links) checkCudaErrors(cudaEventDestroy(link.consumed));
   stopReaders(workers);  // Returns once each worker has freed its pointer.
   for (const Link& link : links) {
     checkCudaErrors(cudaFreeAsync(link.buffer, link.stream));
@@ -242,7 +241,7 @@ int main(int argc, char** argv) {
   Report report(options);
   const int device = report.openDevice();
   requireSharing(device);
-  shrinkContext();
+  shrinkContext();  // Only to save memory.
   const Frames frames{options.seed, options.size, 2 * kLargestBatch * processes};
   requireDeviceMemory(processes * frames.bytes(kLargestBatch));
   requireHostMemory(processes * frames.bytes(kStagingSlots));

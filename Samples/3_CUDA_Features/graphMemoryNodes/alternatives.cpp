@@ -16,11 +16,11 @@ void setReleaseThreshold(cudaMemPool_t pool, std::uint64_t bytes) {
   checkCudaErrors(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes));
 }
 
-void measureInOnePiece(Report& report, const Chunk& whole, const Lanes& lanes,
+void measureInOnePiece(Report& report, const Chunk& whole, const ChunkStreams& perChunk,
                        const std::string& name, const std::string& label) {
-  cudaGraph_t graph = capture(lanes.streams[0], [&] { enqueuePipeline({whole}, lanes); });
-  measureGraph(report, pipelineVariant(report.options, whole, name, label), graph,
-               lanes.streams[0]);
+  cudaGraph_t graph = capture(perChunk.streams[0], [&] { enqueuePipeline({whole}, perChunk); });
+  measureAndDestroy(report, pipelineVariant(report.options, whole, name, label), graph,
+                    perChunk.streams[0]);
 }
 
 // The limit. It copies out the results that the last variant left in host memory and had checked.
@@ -54,15 +54,16 @@ void withWarmPool(int device, const std::function<void()>& work) {
   checkCudaErrors(cudaMemPoolTrimTo(pool, 0));
 }
 
-void compareWithAlternatives(Report& report, const Pipeline& pipeline, const Lanes& lanes) {
+void compareWithAlternatives(Report& report, const Pipeline& pipeline,
+                             const ChunkStreams& perChunk) {
   const std::size_t count = pipeline.whole.count;
   std::vector<float> input(count);
   std::vector<float> squares(count);
   std::vector<float> negatives(count);
-  measureInOnePiece(report, {input.data(), squares.data(), negatives.data(), count}, lanes,
+  measureInOnePiece(report, {input.data(), squares.data(), negatives.data(), count}, perChunk,
                     "pageable", "one chunk, pageable memory");
-  measureInOnePiece(report, pipeline.whole, lanes, "unchunked", "one chunk, pinned memory");
-  measureOutboundCopies(report, pipeline, lanes.streams[0]);
+  measureInOnePiece(report, pipeline.whole, perChunk, "unchunked", "one chunk, pinned memory");
+  measureOutboundCopies(report, pipeline, perChunk.streams[0]);
   for (const std::string baseline : {"streams", "pageable", "unchunked", "link"}) {
     report.addRatio("pipeline_vs_" + baseline, "pipeline", baseline);
   }

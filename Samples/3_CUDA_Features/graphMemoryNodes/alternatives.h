@@ -11,4 +11,5 @@
 void withWarmPool(int device, const std::function<void()>& work);
 
 // The graph in one piece, on pinned and on pageable memory, and the outbound copies alone.
-void compareWithAlternatives(samples::Report& report, const Pipeline& pipeline, const Lanes& lanes);
+void compareWithAlternatives(samples::Report& report, const Pipeline& pipeline,
+                             const ChunkStreams& perChunk);

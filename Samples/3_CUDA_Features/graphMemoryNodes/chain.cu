@@ -1,6 +1,6 @@
 // Where memory nodes pay: many short-lived temporaries. Each stage of this chain reads the last
-// stage's temporary and writes a new one, so only two are ever live, and the graph needs memory for
-// no more. It runs as fast as a graph on buffers that you planned by hand.
+// stage's temporary and writes a new one, so only two are ever live, and CUDA can get by with
+// memory for two. That is the plan that you would otherwise make by hand.
 
 #include <cuda_runtime.h>
 
@@ -100,7 +100,7 @@ struct Chain {
 
 void measureMemoryNodes(Report& report, Chain& chain, const std::string& name) {
   cudaGraph_t graph = capture(chain.stream, [&] { chain.enqueueWithAsyncAllocations(); });
-  measureGraph(report, chain.variant(name, "graph with memory nodes"), graph, chain.stream);
+  measureAndDestroy(report, chain.variant(name, "graph with memory nodes"), graph, chain.stream);
 }
 
 void measureMalloc(Report& report, Chain& chain) {
@@ -111,7 +111,7 @@ void measureMalloc(Report& report, Chain& chain) {
   };
   Variant variant = chain.variant("malloc", "cudaMalloc and cudaFree per stage");
   variant.run = [&] {
-    // cudaFree waits for the kernel that is reading the temporary: safe, and slow.
+    // On memory from cudaMalloc, cudaFree waits for the kernel that is reading it: safe, and slow.
     chain.enqueue(allocate, [](float* temporary) { checkCudaErrors(cudaFree(temporary)); });
     checkCudaErrors(cudaStreamSynchronize(chain.stream));
   };
@@ -133,8 +133,8 @@ void measurePreallocated(Report& report, Chain& chain) {
   cudaGraph_t graph = capture(chain.stream, [&] {
     chain.enqueue([&] { return buffers[turn++ % 2].get(); }, [](float*) {});
   });
-  measureGraph(report, chain.variant("preallocated", "graph on two buffers of your own"), graph,
-               chain.stream);
+  measureAndDestroy(report, chain.variant("preallocated", "graph on two buffers of your own"),
+                    graph, chain.stream);
 }
 
 // CUDA promises none of these figures, so they are reported and not checked.

@@ -2,14 +2,16 @@
 //
 // Allocating and freeing become nodes. An address is fixed when its node is made, so a launch makes
 // no allocator calls; and CUDA can see every lifetime, so it can give one address to two buffers.
-// The pipeline here is cut into chunks, and each chunk is this branch:
+// The pipeline here is cut into chunks. Built node by node, each chunk is this branch:
 //
-//   allocate input -> copy in -> square -> free input -> allocate negatives -> negate
-//   allocate squares ----------->   |                                            |
-//                                   +-> copy squares out -> copy negatives out <-+ -> free both
+//   allocate input -> copy in -+-> square -+-> free input -> allocate negatives -> negate -+
+//   allocate squares ----------+           +-> copy squares out ---------------------------+
+//                                                    free both <- copy negatives out <-----+
 //
 // The rule: every use of an allocation must depend on its node, and its free on every use. An
 // allocation that the graph does not free outlives the launch, and even the graph.
+//
+// Read on in chain.cu for where this pays, and in survivors.cu for allocations that outlive.
 
 #include <cuda_runtime.h>
 
@@ -43,20 +45,21 @@ __global__ void negate(const float* input, float* output, std::size_t count) {
 }
 
 // Form 1: in streams. Each chunk has a stream, so one chunk goes out while the next comes in.
-void enqueuePipeline(const std::vector<Chunk>& chunks, const Lanes& lanes) {
+void enqueuePipeline(const std::vector<Chunk>& chunks, const ChunkStreams& perChunk) {
   for (std::size_t c = 0; c < chunks.size(); ++c) {
     const Chunk& chunk = chunks[c];
     const std::size_t bytes = chunk.bytes();
-    cudaStream_t stream = lanes.streams[c];
+    cudaStream_t stream = perChunk.streams[c];
     float* input = nullptr;
     float* squares = nullptr;
     float* negatives = nullptr;
 
     // The chunks come in one after another. Side by side, all would arrive at the very end.
-    if (c > 0) checkCudaErrors(cudaStreamWaitEvent(stream, lanes.copiedIn));
+    // During a capture, this wait is also what brings the stream into the graph.
+    if (c > 0) checkCudaErrors(cudaStreamWaitEvent(stream, perChunk.copiedIn));
     checkCudaErrors(cudaMallocAsync(&input, bytes, stream));
     checkCudaErrors(cudaMemcpyAsync(input, chunk.input, bytes, cudaMemcpyHostToDevice, stream));
-    checkCudaErrors(cudaEventRecord(lanes.copiedIn, stream));
+    checkCudaErrors(cudaEventRecord(perChunk.copiedIn, stream));
 
     checkCudaErrors(cudaMallocAsync(&squares, bytes, stream));
     square<<<blocksFor(chunk.count), kThreadsPerBlock, 0, stream>>>(input, squares, chunk.count);
@@ -76,8 +79,8 @@ void enqueuePipeline(const std::vector<Chunk>& chunks, const Lanes& lanes) {
   }
   // Join the first stream. A capture cannot end while a stream that it drew in is loose.
   for (std::size_t c = 1; c < chunks.size(); ++c) {
-    checkCudaErrors(cudaEventRecord(lanes.finished, lanes.streams[c]));
-    checkCudaErrors(cudaStreamWaitEvent(lanes.streams[0], lanes.finished));
+    checkCudaErrors(cudaEventRecord(perChunk.finished, perChunk.streams[c]));
+    checkCudaErrors(cudaStreamWaitEvent(perChunk.streams[0], perChunk.finished));
   }
 }
 
@@ -103,7 +106,8 @@ struct GraphBuilder {
   // The address is known at once, but leads nowhere until a launch has reached this node.
   Node allocate(float*& address, std::size_t bytes, const Nodes& after) const {
     cudaMemAllocNodeParams parameters{};
-    parameters.poolProps.allocType = cudaMemAllocationTypePinned;
+    parameters.poolProps.allocType =
+        cudaMemAllocationTypePinned;  // GPU memory that never migrates.
     parameters.poolProps.location = {cudaMemLocationTypeDevice, device};
     parameters.bytesize = bytes;
     Node node = nullptr;
@@ -174,7 +178,7 @@ cudaGraph_t buildNodeByNode(const std::vector<Chunk>& chunks, int device, int& r
 }  // namespace
 
 // A graph with memory nodes can have only one executable at a time.
-void measureGraph(Report& report, Variant variant, cudaGraph_t graph, cudaStream_t stream) {
+void measureAndDestroy(Report& report, Variant variant, cudaGraph_t graph, cudaStream_t stream) {
   cudaGraphExec_t executable = nullptr;
   checkCudaErrors(cudaGraphInstantiate(&executable, graph, 0));
   variant.run = [&] {
@@ -191,9 +195,9 @@ namespace {
 
 void comparePipelines(Report& report, int device, const std::string& dotFile) {
   const Pipeline pipeline(report);
-  const Lanes lanes;
-  cudaStream_t stream = lanes.streams[0];
-  auto enqueue = [&] { enqueuePipeline(pipeline.chunks, lanes); };
+  const ChunkStreams perChunk;
+  cudaStream_t stream = perChunk.streams[0];
+  auto enqueue = [&] { enqueuePipeline(pipeline.chunks, perChunk); };
 
   Variant inStreams = pipeline.variant("streams", "chunks in streams, warm pool");
   inStreams.run = [&] {
@@ -202,8 +206,8 @@ void comparePipelines(Report& report, int device, const std::string& dotFile) {
   };
   withWarmPool(device, [&] { measure(report, inStreams); });
 
-  measureGraph(report, pipeline.variant("captured", "the same, captured as a graph"),
-               capture(stream, enqueue), stream);
+  measureAndDestroy(report, pipeline.variant("captured", "the same, captured as a graph"),
+                    capture(stream, enqueue), stream);
 
   int reused = 0;
   cudaGraph_t graph = buildNodeByNode(pipeline.chunks, device, reused);
@@ -211,9 +215,10 @@ void comparePipelines(Report& report, int device, const std::string& dotFile) {
     const cudaError_t status = cudaGraphDebugDotPrint(graph, dotFile.c_str(), 0);
     checkStatus(status, ("cudaGraphDebugDotPrint to " + dotFile).c_str(), __FILE__, __LINE__);
   }
-  measureGraph(report, pipeline.variant("pipeline", "the graph built node by node"), graph, stream);
+  measureAndDestroy(report, pipeline.variant("pipeline", "the graph built node by node"), graph,
+                    stream);
 
-  compareWithAlternatives(report, pipeline, lanes);
+  compareWithAlternatives(report, pipeline, perChunk);
   // CUDA may reuse addresses but does not promise to, so this is reported and not checked.
   report.observe("chunks_reusing_an_address", reused,
                  "The negatives got the freed input's address in " + std::to_string(reused) +

@@ -21,7 +21,7 @@ inline unsigned blocksFor(std::size_t count) {
 }
 
 // A stream for each chunk. An event can be recorded again as soon as a wait on it is queued.
-struct Lanes {
+struct ChunkStreams {
   std::array<samples::Stream, kMostChunks> streams;
   samples::Event copiedIn;
   samples::Event finished;
@@ -54,8 +54,8 @@ class Pipeline {
   const std::vector<Chunk> chunks;
 };
 
-// Defined in graphMemoryNodes.cu. measureGraph destroys the graph.
-void enqueuePipeline(const std::vector<Chunk>& chunks, const Lanes& lanes);
+// Defined in graphMemoryNodes.cu.
+void enqueuePipeline(const std::vector<Chunk>& chunks, const ChunkStreams& perChunk);
 cudaGraph_t capture(cudaStream_t stream, const std::function<void()>& enqueue);
-void measureGraph(samples::Report& report, samples::Variant variant, cudaGraph_t graph,
-                  cudaStream_t stream);
+void measureAndDestroy(samples::Report& report, samples::Variant variant, cudaGraph_t graph,
+                       cudaStream_t stream);

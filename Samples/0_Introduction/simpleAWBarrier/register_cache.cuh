@@ -1,6 +1,7 @@
-// A multiprocessor has as many bytes of registers as of shared memory, and the ring needs few of
-// them. So the consumers keep the start of the vectors there from one pass to the next, and it is
-// read once. This has nothing to do with barriers; it saves about 8% at ten million elements.
+// A multiprocessor has at least as many bytes of registers as of shared memory, and the ring needs
+// few of them. So the consumers keep the start of the vectors there from one pass to the next, and
+// it is read once. This has nothing to do with barriers, and matters only for vectors not much
+// larger than the chip's memories.
 #pragma once
 
 #include <cstddef>
@@ -10,9 +11,9 @@
 
 // Any thread may construct it and ask for the rest. The first kThreads of each block do the work.
 template <int kThreads>
-class Head {
+class RegisterCache {
  public:
-  __device__ explicit Head(const Vectors& vectors) : vectors_(vectors) {}
+  __device__ explicit RegisterCache(const Vectors& vectors) : vectors_(vectors) {}
 
   __device__ Vectors rest() const {
     const std::size_t taken = isUsed() ? capacity() : 0;
@@ -47,7 +48,7 @@ class Head {
     return std::size_t{gridDim.x} * kThreads * kQuads * 4;
   }
 
-  // Shorter vectors fit in the ring as they are.
+  // All or nothing, so that no load needs a bounds check.
   __device__ bool isUsed() const { return vectors_.count >= capacity(); }
 
   __device__ static float4& quad(float* vector, int i) {
