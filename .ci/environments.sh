@@ -25,7 +25,7 @@ environment() {
 # Version 22 is the first clang-tidy that parses CUDA 13.
 tools_environment() {
   environment tools clang-format=22 clang-tools=22 clangxx=22 llvm-openmp ruff=0.16 mypy=1.20 \
-    shellcheck actionlint matplotlib-base ninja
+    shellcheck actionlint matplotlib-base ninja gtest
 }
 
 # The oldest toolkit, CMake and Python that the project supports.

@@ -62,6 +62,7 @@ def tidy_commands(tools: Path, sources: list[Path]) -> list[list[object]]:
         return []
     flags = project_flags(tools)
     host, cuda = toolkit_flags()
+    host.append(f"-idirafter{tools.parent / 'include'}")  # GoogleTest: this clang sees no /usr.
     return [
         [tools / "clang-tidy", "--quiet", source, "--", *host]
         + flags.get(ROOT / source, [f"-I{ROOT / 'Common'}"])

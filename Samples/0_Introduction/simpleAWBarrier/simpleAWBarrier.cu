@@ -100,7 +100,7 @@ struct Ring {
   __device__ Tile tile(int t) const {
     const std::size_t first = (std::size_t{gridDim.x} * t + blockIdx.x) * shape.tileQuads;
     const int slot = t % shape.slots;
-    float4* shared = storage + 2 * slot * shape.tileQuads;
+    float4* shared = storage + std::size_t{2} * slot * shape.tileQuads;
     return {slot,
             static_cast<int>(min(vectors.count / 4 - first, std::size_t(shape.tileQuads))),
             t + shape.slots >= tiles,

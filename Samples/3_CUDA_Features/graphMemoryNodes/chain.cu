@@ -72,7 +72,7 @@ struct Chain {
   }
 
   Variant variant(const std::string& name, const std::string& label) {
-    Variant variant(name, label, 2 * kStages * bytes());
+    Variant variant(name, label, 2 * bytes() * kStages);
     // Temporaries keep the last run's values, so every run gets inputs of its own.
     variant.prepare = [this] {
       std::vector<float> values(count);
