@@ -156,9 +156,10 @@ void compareOnEachWorkload(Report& report, const Workload& workload, int threads
   compareWithMigration(report, planTasks(workload), gpu);
   report.observe("threads", started,
                  "Threads that drained the pool: " + std::to_string(started) + ".");
-  // Two cases with too little work for each byte that is moved.
-  compareOnWorkload(report, withOneProduct(workload), "_once", queues, gpu);
-  compareOnWorkload(report, withSmallMatricesOnDevice(workload), "_small", queues, gpu);
+  // Two cases with too little work for each byte that is moved. A plain run keeps them short.
+  const Workload base = report.options.benchmark ? workload : withFewTasks(workload);
+  compareOnWorkload(report, withOneProduct(base), "_once", queues, gpu);
+  compareOnWorkload(report, withSmallMatricesOnDevice(base), "_small", queues, gpu);
 
   for (const Queue& queue : queues) closeQueue(queue);
 }

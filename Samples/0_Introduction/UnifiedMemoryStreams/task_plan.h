@@ -46,15 +46,17 @@ inline std::vector<Task> planTasks(const Workload& workload) {
   return tasks;
 }
 
-// These two are side shows, so they have few tasks.
-inline Workload withOneProduct(Workload workload) {
+inline Workload withFewTasks(Workload workload) {
   workload.tasks = std::min(workload.tasks, 8);
+  return workload;
+}
+
+inline Workload withOneProduct(Workload workload) {
   workload.products = 1;
   return workload;
 }
 
 inline Workload withSmallMatricesOnDevice(Workload workload) {
-  workload.tasks = std::min(workload.tasks, 8);
   workload.largestOrder = std::min(workload.largestOrder, 2 * Workload::kSmallestOrder);
   workload.threshold = 0;
   return workload;

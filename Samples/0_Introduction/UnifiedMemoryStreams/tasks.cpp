@@ -1,6 +1,7 @@
 #include "tasks.h"
 
 #include <cfloat>
+#include <thread>
 
 #include "helper_compare.h"
 #include "helper_cuda.h"
@@ -24,6 +25,12 @@ class Inputs {
   SeededValues matrix_, vector_;
   double scale_;
 };
+
+void writeInputs(const Task& task, const Inputs& inputs) {
+  for (std::size_t i = 0; i < task.matrixLength(); ++i) task.matrix()[i] = inputs.matrix(i);
+  for (int i = 0; i < task.order; ++i) task.vector(0)[i] = inputs.vector(i);
+  poisonHost(task.vector(1), task.order);
+}
 
 // Shares neither code nor memory with the paths that it checks.
 std::vector<double> reference(const Task& task, const Inputs& inputs) {
@@ -64,16 +71,15 @@ TaskData::TaskData(const std::vector<Task>& allocatedTasks, std::uint64_t seed, 
   for (int i = 0; i < count; ++i) expected_[i] = reference(tasks[i], Inputs(seed, i, tasks[i]));
 }
 
-// Not with OpenMP: a team of another size here would start or end threads in the timed run.
 void TaskData::reset() const {
-  for (std::size_t index = 0; index < tasks.size(); ++index) {
-    const Task& task = tasks[index];
-    const Inputs inputs(seed_, index, task);
-    moveToHost(task.memory, task.bytes(), gpu_);
-    fillHost(task.matrix(), task.matrixLength(), [&](std::size_t i) { return inputs.matrix(i); });
-    fillHost(task.vector(0), task.order, [&](std::size_t i) { return inputs.vector(i); });
-    poisonHost(task.vector(1), task.order);
-  }
+  for (const Task& task : tasks) moveToHost(task.memory, task.bytes(), gpu_);
+  const int count = static_cast<int>(tasks.size());
+  // From a thread of its own, which gets its own OpenMP team. Resizing the main thread's team here
+  // would make the timed run start or end threads.
+  std::thread([&] {
+#pragma omp parallel for schedule(dynamic)
+    for (int i = 0; i < count; ++i) writeInputs(tasks[i], Inputs(seed_, i, tasks[i]));
+  }).join();
 }
 
 Comparison TaskData::compare() const {

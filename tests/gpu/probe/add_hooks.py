@@ -25,7 +25,7 @@ HOOKS = {
         "void multiplyOnHost(const Task& task) {@": "touch(task.memory);",
     },
     "UnifiedMemoryStreams/tasks.cpp": {
-        "@fillHost(task.matrix()": "touch(task.memory);",
+        "@poisonHost(task.vector(1)": "touch(task.memory);",
         "@all.append(": "touch(task.memory);",
         "Comparison all;@": "const Task& last = tasks.back(); "
         "spoil(tasks[0].vector(last.products), last.vector(last.products) + last.order);",

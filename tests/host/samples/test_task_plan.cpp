@@ -32,7 +32,7 @@ TEST(TaskPlan, TheOtherPoolsNeedNoMoreMemoryThanTheMainOne) {
   for (int tasks = 1; tasks < 50; ++tasks) {
     for (const int order : {1, 64, 65, 70, 128, 129, 3000}) {
       const Workload main{tasks, order};
-      EXPECT_LE(totalBytes(planTasks(withOneProduct(main))), totalBytes(planTasks(main)));
+      EXPECT_LE(totalBytes(planTasks(withFewTasks(main))), totalBytes(planTasks(main)));
       EXPECT_LE(totalBytes(planTasks(withSmallMatricesOnDevice(main))),
                 totalBytes(planTasks(main)));
     }
