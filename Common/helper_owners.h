@@ -9,7 +9,7 @@
 
 namespace samples {
 
-template <typename Handle, void (*Release)(Handle)>
+template <typename Handle, typename Release>
 class Owner {
  public:
   Owner(Owner&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
@@ -18,7 +18,7 @@ class Owner {
     return *this;
   }
   ~Owner() {
-    if (handle_ != nullptr) Release(handle_);
+    if (handle_ != nullptr) Release{}(handle_);
   }
 
   Handle get() const { return handle_; }
@@ -29,44 +29,44 @@ class Owner {
   Handle handle_ = nullptr;
 };
 
-template <typename T>
-void freeDevice(T* data) {
-  checkCudaErrors(cudaFree(data));
-}
+struct FreeDevice {
+  void operator()(void* data) const { checkCudaErrors(cudaFree(data)); }
+};
+
+struct FreePinned {
+  void operator()(void* data) const { checkCudaErrors(cudaFreeHost(data)); }
+};
+
+struct Destroy {
+  void operator()(cudaStream_t stream) const { checkCudaErrors(cudaStreamDestroy(stream)); }
+  void operator()(cudaEvent_t event) const { checkCudaErrors(cudaEventDestroy(event)); }
+};
 
 template <typename T>
-void freePinned(T* data) {
-  checkCudaErrors(cudaFreeHost(data));
-}
-
-inline void destroyStream(cudaStream_t stream) { checkCudaErrors(cudaStreamDestroy(stream)); }
-inline void destroyEvent(cudaEvent_t event) { checkCudaErrors(cudaEventDestroy(event)); }
-
-template <typename T>
-struct DeviceArray : Owner<T*, freeDevice<T>> {
+struct DeviceArray : Owner<T*, FreeDevice> {
   explicit DeviceArray(std::size_t count) {
     checkCudaErrors(cudaMalloc(&this->handle_, count * sizeof(T)));
   }
 };
 
 template <typename T>
-struct PinnedArray : Owner<T*, freePinned<T>> {
+struct PinnedArray : Owner<T*, FreePinned> {
   explicit PinnedArray(std::size_t count) {
     checkCudaErrors(cudaMallocHost(&this->handle_, count * sizeof(T)));
   }
 };
 
 // Does not wait for the default stream, nor the default stream for it.
-struct Stream : Owner<cudaStream_t, destroyStream> {
+struct Stream : Owner<cudaStream_t, Destroy> {
   Stream() { checkCudaErrors(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking)); }
 };
 
 // Orders streams. It records no time, which makes it cheaper than a TimingEvent.
-struct Event : Owner<cudaEvent_t, destroyEvent> {
+struct Event : Owner<cudaEvent_t, Destroy> {
   Event() { checkCudaErrors(cudaEventCreateWithFlags(&handle_, cudaEventDisableTiming)); }
 };
 
-struct TimingEvent : Owner<cudaEvent_t, destroyEvent> {
+struct TimingEvent : Owner<cudaEvent_t, Destroy> {
   TimingEvent() { checkCudaErrors(cudaEventCreate(&handle_)); }
 };
 

@@ -206,7 +206,8 @@ void runAtFullOccupancy(Problem& problem, void (*kernel)(Vectors), const std::st
   checkCudaErrors(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, kernel));
   void* arguments[] = {&problem.vectors};
   problem.measureVariant(name, label, [&](cudaStream_t stream) {
-    checkCudaErrors(cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments, 0, stream));
+    checkCudaErrors(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(kernel), blocks, threads,
+                                                arguments, 0, stream));
   });
 }
 
@@ -224,8 +225,8 @@ void runRing(Problem& problem, RingShape shape, const std::string& name, const s
   const int blocks = deviceAttribute(cudaDevAttrMultiProcessorCount, problem.device);
   void* arguments[] = {&problem.vectors, &shape};
   problem.measureVariant(name, label, [&](cudaStream_t stream) {
-    checkCudaErrors(cudaLaunchCooperativeKernel(normalizeWithRing, blocks, kRingThreads, arguments,
-                                                sharedBytes, stream));
+    checkCudaErrors(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(normalizeWithRing), blocks,
+                                                kRingThreads, arguments, sharedBytes, stream));
   });
 }
 

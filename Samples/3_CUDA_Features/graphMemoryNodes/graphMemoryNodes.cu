@@ -195,7 +195,7 @@ namespace {
 
 void comparePipelines(Report& report, int device, const std::string& dotFile) {
   const Pipeline pipeline(report);
-  const ChunkStreams perChunk;
+  ChunkStreams perChunk;
   cudaStream_t stream = perChunk.streams[0];
   auto enqueue = [&] { enqueuePipeline(pipeline.chunks, perChunk); };
 
