@@ -5,6 +5,8 @@ from __future__ import annotations
 
 import argparse
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 
 def main() -> int:
@@ -13,6 +15,8 @@ def main() -> int:
     from catalogue import check, export, listing, new, report, show
     from catalogue.errors import CatalogueError
 
+    # A terminal that cannot show a character gets its escape.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     for name, module, summary in (

@@ -41,6 +41,12 @@ class ListAndShow(ScratchTest):
         self.assertIn("No sample", self.tool("list", "--arch=75", "--concept=pool", status=1))
         self.assertIn("not an architecture", self.tool("list", "--arch=hopper", status=2))
 
+    def test_an_ascii_terminal_gets_escapes(self):
+        self.add_sample("accent", "<title>Zo\u00eb</title>")
+        self.environment["PYTHONIOENCODING"] = "ascii"
+        self.assertIn("Zo\\xeb", self.tool("show", "accent"))
+        self.assertIn("Zo\\xeb", self.tool("list"))
+
     def test_show_by_name_file_or_folder(self):
         folder = self.root / "Samples/0_Test/plain"
         for sample in ("plain", folder, folder / "info.xml"):

@@ -169,7 +169,7 @@ cudaGraph_t buildNodeByNode(const std::vector<Chunk>& chunks, int device, int& r
     add.free(squares, {negativesOut});  // It has two readers, and that node follows both.
     add.free(negatives, {negativesOut});
 
-    previousCopyIn = {copiedIn};
+    previousCopyIn.assign(1, copiedIn);
     if (negatives == input) ++reused;
   }
   return graph;
