@@ -32,9 +32,12 @@ TEST(TaskPlan, TheOtherPoolsNeedNoMoreMemoryThanTheMainOne) {
   for (int tasks = 1; tasks < 50; ++tasks) {
     for (const int order : {1, 64, 65, 70, 128, 129, 3000}) {
       const Workload main{tasks, order};
-      EXPECT_LE(totalBytes(planTasks(withFewTasks(main))), totalBytes(planTasks(main)));
-      EXPECT_LE(totalBytes(planTasks(withSmallMatricesOnDevice(main))),
-                totalBytes(planTasks(main)));
+      const std::size_t guarded = totalBytes(planTasks(main));
+      for (const Workload& base : {main, withFewTasks(main)}) {  // A benchmark, and a plain run.
+        EXPECT_LE(totalBytes(planTasks(base)), guarded);
+        EXPECT_LE(totalBytes(planTasks(withOneProduct(base))), guarded);
+        EXPECT_LE(totalBytes(planTasks(withSmallMatricesOnDevice(base))), guarded);
+      }
     }
   }
 }
