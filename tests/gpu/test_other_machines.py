@@ -99,12 +99,14 @@ class OtherMachines(Cases):
         self.check_each(check, [(count, size) for count in (1, 3) for size in (2, 16, 48)])
 
     @needs(BARRIER)
-    def test_sizes_around_what_the_registers_hold(self):
+    def test_sizes_around_what_the_cache_holds(self):
         def check(size):
             arguments = [f"--size={size}", "--repeats=1"]
             probe(BARRIER, arguments, attributes=faked(multiprocessors=1)).expect(PASSED)
 
-        self.check_each(check, [(480 * 12 * 4 + more,) for more in (-1, 0, 1, 4)])
+        # One row, a full shared memory, full registers, and both, on an H100.
+        sizes = [480 * 4 * rows + more for rows in (1, 7, 12, 19) for more in (-1, 0, 1, 4)]
+        self.check_each(check, [(size,) for size in sizes])
 
     def test_code_for_older_architectures(self):
         def check(sample, architecture):

@@ -9,8 +9,8 @@ from running import BARRIER, GRAPH, IPC, SAMPLES, Cases, device, execute, progra
 setUpModule = device
 
 TOOLS = {"memcheck": ["--leak-check=full"], "racecheck": [], "synccheck": [], "initcheck": []}
-# The barrier's size makes its one-slot ring reuse the slot, even on a large GPU.
-OPTIONS = {BARRIER: ["--size=1200007"], IPC: ["--deadline=150"]}
+# The barrier's size fills its cache and makes its one-slot ring reuse the slot, even on an H100.
+OPTIONS = {BARRIER: ["--size=2974087"], IPC: ["--deadline=150"]}
 
 
 def expect_only_the_unseen_auto_free(output):

@@ -1,4 +1,4 @@
-// How a block's shared memory is cut into slots.
+// How a block's shared memory is cut into slots, and a cache.
 #pragma once
 
 #include <algorithm>
@@ -7,25 +7,34 @@
 
 #include "helper_text.h"
 
+// The threads of a block that compute. One more warp loads.
+constexpr int kConsumers = 480;
+
 struct RingShape {
-  static constexpr int kMostSlots = 16;
+  // Enough to keep the memory busy. The shared memory beyond that does more good as a cache.
+  static constexpr int kMostSlots = 4;
+  static constexpr std::size_t kQuadBytes = 4 * sizeof(float);
+  static constexpr std::size_t kCacheRowBytes = kQuadBytes * 2 * kConsumers;
 
   int slots;
-  int tileQuads;  // A slot holds this many float4s from each of the two vectors.
+  int tileQuads;      // A slot holds this many float4s from each of the two vectors.
+  int cacheRows = 0;  // They follow the slots. See on_chip_cache.cuh.
 
-  std::size_t slotBytes() const { return std::size_t{2} * tileQuads * 4 * sizeof(float); }
-  std::size_t bytes() const { return slots * slotBytes(); }
+  std::size_t slotBytes() const { return kQuadBytes * 2 * tileQuads; }
+  std::size_t bytes() const { return slots * slotBytes() + cacheRows * kCacheRowBytes; }
 };
 
 // Large tiles spend the least on barriers, but copying overlaps computing only with several slots.
 // So the tiles shrink where shared memory is short.
 inline RingShape largestRing(std::size_t sharedBytes) {
   constexpr int kEnoughSlots = 3;
-  constexpr int kLargestTile = 960;  // Two for each consumer.
+  constexpr int kLargestTile = 2 * kConsumers;
   constexpr int kSmallestTile = 32;
   RingShape shape{kEnoughSlots, kLargestTile};
   while (shape.bytes() > sharedBytes && shape.tileQuads > kSmallestTile) shape.tileQuads /= 2;
   shape.slots = std::clamp<std::size_t>(sharedBytes / shape.slotBytes(), 1, RingShape::kMostSlots);
+  shape.cacheRows =
+      (sharedBytes - std::min(sharedBytes, shape.bytes())) / RingShape::kCacheRowBytes;
   return shape;
 }
 

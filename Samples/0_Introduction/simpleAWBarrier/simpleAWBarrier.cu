@@ -28,10 +28,10 @@
 #include "helper_grid.cuh"
 #include "helper_options.h"
 #include "helper_report.h"
+#include "on_chip_cache.cuh"
 #include "plain_kernel.cuh"
 #include "problem.cuh"
 #include "reduction.cuh"
-#include "register_cache.cuh"
 #include "ring_shape.h"
 
 using namespace samples;
@@ -72,8 +72,7 @@ __global__ void normalizeSimply(Vectors vectors) {
 
 // The tuned form. A tile is a run of float4s ("quads") from both vectors. Tiles are dealt to the
 // blocks in turn, and a block's tile t passes through slot t % slots of its ring.
-constexpr int kRingThreads = 512;
-constexpr int kConsumers = kRingThreads - kWarpSize;
+constexpr int kRingThreads = kConsumers + kWarpSize;  // The last warp is the producer.
 
 struct Tile {
   int slot;
@@ -171,8 +170,8 @@ __global__ void __launch_bounds__(kRingThreads, 1)
   }
   __syncthreads();
 
-  RegisterCache<kConsumers> registers(vectors);  // Optional tuning: takes the start of the vectors.
-  Ring ring{registers.rest(), shape, storage, full, empty};
+  OnChipCache cache(vectors, shape, storage);  // Optional tuning: takes the start of the vectors.
+  Ring ring{cache.rest(), shape, storage, full, empty};
   const bool isProducer = threadIdx.x >= kConsumers;
   // Up to three floats are left over, too few for an aligned copy. One thread takes each.
   const std::size_t leftover = vectors.count / 4 * 4 + threadInGrid();
@@ -181,7 +180,7 @@ __global__ void __launch_bounds__(kRingThreads, 1)
   if (isProducer) {
     for (int t = 0; t < ring.tiles; ++t) fill(ring, t, t >= shape.slots);
   } else {
-    sum += registers.loadForDot();
+    sum += cache.loadForDot();
     sum += consumeForDot(ring);
   }
   publishBlockSum(sum, vectors.blockSums);
@@ -192,7 +191,7 @@ __global__ void __launch_bounds__(kRingThreads, 1)
   } else {
     const float scale = scaleFromBlockSums(vectors.blockSums);
     consumeForScaling(ring, scale);
-    registers.storeScaled(scale);
+    cache.storeScaled(scale);
     gridStrideScale(vectors, leftover, scale);  // Just those three floats.
   }
 }
@@ -206,12 +205,13 @@ void runAtFullOccupancy(Problem& problem, void (*kernel)(Vectors), const std::st
   checkCudaErrors(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, kernel));
   void* arguments[] = {&problem.vectors};
   problem.measureVariant(name, label, [&](cudaStream_t stream) {
+    // The cast is for CUDA 12.2, which warns without it.
     checkCudaErrors(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(kernel), blocks, threads,
                                                 arguments, 0, stream));
   });
 }
 
-// One block on each multiprocessor, so that its ring can have all of the shared memory.
+// One block on each multiprocessor, so that it can have all of the shared memory.
 void runRing(Problem& problem, RingShape shape, const std::string& name, const std::string& label) {
   const std::size_t sharedBytes = shape.bytes();
   // More than 48 KiB has to be asked for.
@@ -243,7 +243,8 @@ RingShape chooseRing(Report& report, int device) {
 void compareForms(Report& report, RingShape shape, std::size_t count) {
   Problem problem(report, count);
   runRing(problem, shape, "ring", "producer warp and a full ring");
-  runRing(problem, {1, shape.tileQuads}, "one_slot", "the same with a ring of one slot");
+  runRing(problem, {1, shape.tileQuads, shape.cacheRows}, "one_slot",
+          "the same with a ring of one slot");
   runAtFullOccupancy(problem, normalizeSimply, "simple", "work between arrive and wait");
   runAtFullOccupancy(problem, normalizePlainly, "plain", "__syncthreads only");
   problem.measureCopy();

@@ -4,12 +4,13 @@
 
 namespace {
 
-TEST(RingShape, FitsAnySharedMemoryAndLeavesNoRoomForAnotherSlot) {
+TEST(RingShape, FitsAnySharedMemoryAndLeavesNoRoomForMore) {
   for (std::size_t bytes = 1024; bytes <= std::size_t{1} << 20; bytes += 509) {
     const RingShape shape = largestRing(bytes);
     ASSERT_LE(shape.bytes(), bytes);
     ASSERT_LE(shape.slots, RingShape::kMostSlots);
     ASSERT_TRUE(shape.slots == RingShape::kMostSlots || shape.bytes() + shape.slotBytes() > bytes);
+    ASSERT_GT(shape.bytes() + RingShape::kCacheRowBytes, bytes);
   }
 }
 
