@@ -4,7 +4,7 @@
 // thread's stream. Each task has an allocation of its own, which has one owner at a time:
 //
 //   owner:  host -------------| one stream -------------------------------------------------| host
-//   calls:  cudaMallocManaged   attach(Single), prefetch, cuBLAS, attach(Host), synchronize
+//   calls:  cudaMallocManaged   prefetch, attach(Single), cuBLAS, attach(Host), synchronize
 //
 // To attach is to promise who may touch the memory. It is not a copy, and nothing checks it.
 //
@@ -77,15 +77,16 @@ void closeQueue(const Queue& queue) {
   checkCudaErrors(cudaStreamDestroy(queue.stream));
 }
 
-// Everything here is only queued, the attachments too.
+// Everything here happens in stream order, the attachments too.
 void enqueueOnDevice(const Task& task, const Queue& queue, int device, bool prefetch) {
-  // Length 0 means the whole allocation. From here on, the CPU must leave this task alone.
-  checkCudaErrors(cudaStreamAttachMemAsync(queue.stream, task.memory, 0, cudaMemAttachSingle));
-  // Without this, the first product would fetch the matrix one page fault at a time.
+  // Without this, the first product would fetch the matrix one page fault at a time. It needs no
+  // attachment, and behind one it would start later.
   if (prefetch) {
     const cudaMemLocation destination{cudaMemLocationTypeDevice, device};
     checkCudaErrors(cudaMemPrefetchAsync(task.memory, task.bytes(), destination, 0, queue.stream));
   }
+  // Length 0 means the whole allocation. From here on, the CPU must leave this task alone.
+  checkCudaErrors(cudaStreamAttachMemAsync(queue.stream, task.memory, 0, cudaMemAttachSingle));
   multiplyOnDevice(task, queue.handle);
   // Without this, the CPU would be shut out again whenever this stream has any work.
   checkCudaErrors(cudaStreamAttachMemAsync(queue.stream, task.memory, 0, cudaMemAttachHost));
@@ -171,7 +172,7 @@ int main(int argc, char** argv) {
                   "How do CPU threads and the GPU share managed memory safely?",
                   {"Order of the largest matrix", 701, 2400, Workload::kLargestOrder});
   Workload workload;
-  int threads = 4;
+  int threads = 6;
   options.addInteger("threads", "CPU threads, each with a stream", threads, 1, 64);
   options.addInteger("tasks", "Tasks in the pool", workload.tasks, 1, 4096);
   options.addInteger("products", "Matrix-vector products in a task", workload.products, 1,

@@ -26,6 +26,7 @@ class Inputs {
   double scale_;
 };
 
+// Plain loops, because each task already has a thread and fillHost would start more.
 void writeInputs(const Task& task, const Inputs& inputs) {
   for (std::size_t i = 0; i < task.matrixLength(); ++i) task.matrix()[i] = inputs.matrix(i);
   for (int i = 0; i < task.order; ++i) task.vector(0)[i] = inputs.vector(i);
