@@ -24,7 +24,7 @@ setUpModule = device
 # Around a warp and a block, and a prime.
 SIZES = [1, 31, 32, 33, 255, 256, 257, 1021]
 # Around a tile of the ring, and a round of the graph's chunks. A matrix has neither.
-TILE_SIZES = {BARRIER: [3, 4095, 4096, 4097, 4100], GRAPH: [8191, 8192, 8193]}
+TILE_SIZES = {BARRIER: [3, 3839, 3840, 3841, 3844], GRAPH: [36863, 36864, 36865]}
 SEEDS = [0, 1, 12345, 2**64 - 1]
 
 ALLOCATORS = ("cudaMalloc", "cudaHostAlloc", "cudaHostRegister")  # And names that start so.

@@ -17,15 +17,16 @@ struct Chunk {
   std::size_t bytes() const { return count * sizeof(float); }
 };
 
-// Every chunk starts a whole number of 4 KiB pages in, where copies are fastest.
+// Nothing can go out until the first chunk is in, so it is the shortest: the lengths go 1, 2, 3 and
+// so on. Every chunk starts a whole number of 4 KiB pages in, where copies are fastest.
 inline std::vector<Chunk> cutIntoChunks(const Chunk& whole) {
   constexpr std::size_t kPage = 4096 / sizeof(float);
-  const std::size_t length =
-      (whole.count + kMostChunks * kPage - 1) / (kMostChunks * kPage) * kPage;
+  constexpr std::size_t kSteps = kMostChunks * (kMostChunks + 1) / 2;
+  const std::size_t step = (whole.count + kSteps * kPage - 1) / (kSteps * kPage) * kPage;
   std::vector<Chunk> chunks;
-  for (std::size_t first = 0; first < whole.count; first += length) {
-    chunks.push_back({whole.input + first, whole.squares + first, whole.negatives + first,
-                      std::min(length, whole.count - first)});
+  for (std::size_t first = 0; first < whole.count; first += chunks.back().count) {
+    const std::size_t length = std::min((chunks.size() + 1) * step, whole.count - first);
+    chunks.push_back({whole.input + first, whole.squares + first, whole.negatives + first, length});
   }
   return chunks;
 }

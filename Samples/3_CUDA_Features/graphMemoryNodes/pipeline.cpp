@@ -18,7 +18,10 @@ Variant pipelineVariant(const Options& options, const Chunk& whole, const std::s
   static std::uint32_t series = 0;
   Variant variant(name, label, 2 * whole.bytes());
   variant.prepare = [whole, seed = options.seed] {
-    fillHost(whole.input, whole.count, SeededValues(seed, ++series));
+    // On one thread. Written by many, the input stays in their cores' caches, and on some hosts a
+    // copy fetches it from there at half the speed.
+    const SeededValues values(seed, ++series);
+    for (std::size_t i = 0; i < whole.count; ++i) whole.input[i] = values(i);
     poisonOutputs(whole);
   };
   variant.check = [whole] {

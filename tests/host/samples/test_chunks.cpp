@@ -5,7 +5,7 @@
 namespace {
 
 TEST(Chunks, CoverEveryElementOnceAndStartOnAPage) {
-  for (const std::size_t count : {1, 1023, 1024, 1025, 8191, 8192, 8193, 1'000'003}) {
+  for (const std::size_t count : {1, 1023, 1024, 1025, 36863, 36864, 36865, 1'000'003}) {
     std::vector<float> input(count), squares(count), negatives(count);
     const auto chunks = cutIntoChunks({input.data(), squares.data(), negatives.data(), count});
     EXPECT_LE(chunks.size(), kMostChunks);
@@ -20,6 +20,14 @@ TEST(Chunks, CoverEveryElementOnceAndStartOnAPage) {
     }
     EXPECT_EQ(next, count);
   }
+}
+
+TEST(Chunks, GrowSoThatTheFirstIsInSoon) {
+  const std::size_t count = 8'000'009;
+  std::vector<float> data(count);
+  const auto chunks = cutIntoChunks({data.data(), data.data(), data.data(), count});
+  ASSERT_EQ(chunks.size(), kMostChunks);
+  for (std::size_t c = 1; c < chunks.size(); ++c) EXPECT_GT(chunks[c].count, chunks[c - 1].count);
 }
 
 }  // namespace
