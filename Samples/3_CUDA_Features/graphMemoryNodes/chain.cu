@@ -98,9 +98,10 @@ struct Chain {
   Stream stream;
 };
 
-void measureMemoryNodes(Report& report, Chain& chain, const std::string& name) {
+void measureMemoryNodes(Report& report, Chain& chain, const std::string& name,
+                        const std::string& label = "graph with memory nodes") {
   cudaGraph_t graph = capture(chain.stream, [&] { chain.enqueueWithAsyncAllocations(); });
-  measureAndDestroy(report, chain.variant(name, "graph with memory nodes"), graph, chain.stream);
+  measureAndDestroy(report, chain.variant(name, label), graph, chain.stream);
 }
 
 void measureMalloc(Report& report, Chain& chain) {
@@ -162,12 +163,17 @@ void compareChains(Report& report, int device) {
   Chain chain(report.options, std::min<std::size_t>(report.options.size, 4096));
   report.section("A chain of " + std::to_string(kStages) + " stages on " +
                  formatQuantity(chain.count, "float") + ", with a temporary between each two");
+  // The order matters. After a run of plain kernel launches in a stream, every graph in the process
+  // can take longer from node to node (0.35 us on an H100; CUDA does not document it). So both
+  // graphs go before any such launch, and one goes again after.
   measureMemoryNodes(report, chain, "chain");
+  measurePreallocated(report, chain);
   measureMalloc(report, chain);
   measurePool(report, chain, device);
-  measurePreallocated(report, chain);
+  measureMemoryNodes(report, chain, "chain_mixed", "the first, after plain launches");
   for (const std::string baseline : {"malloc", "pool", "preallocated"}) {
     report.addRatio("chain_vs_" + baseline, "chain", baseline);
   }
+  report.addRatio("chain_mixed_vs_pool", "chain_mixed", "pool");
   reportFootprint(report, device);
 }

@@ -169,7 +169,7 @@ cudaGraph_t buildNodeByNode(const std::vector<Chunk>& chunks, int device, int& r
     add.free(squares, {negativesOut});  // It has two readers, and that node follows both.
     add.free(negatives, {negativesOut});
 
-    previousCopyIn.assign(1, copiedIn);
+    previousCopyIn.assign(1, copiedIn);  // GCC 12 warns, wrongly, of `= {copiedIn}`.
     if (negatives == input) ++reused;
   }
   return graph;
@@ -241,8 +241,8 @@ int main(int argc, char** argv) {
   requireDeviceMemory(Pipeline::deviceBytes(options.size));
   requireHostMemory(Pipeline::hostBytes(options.size));
 
+  compareChains(report, device);  // chain.cu. It says why it has to be first.
   comparePipelines(report, device, dotFile);
-  compareChains(report, device);   // chain.cu
   releaseSurvivorEachWay(report);  // survivors.cu
   return report.finish();
 }
