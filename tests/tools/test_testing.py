@@ -17,6 +17,7 @@ WHOLE = """<testing>
 <feature attribute="cudaDevAttrComputeMode" lacking="3" with="-x">a mode</feature>
 </features>
 <sanitize>--size=99</sanitize>
+<sanitize tools="racecheck synccheck">--less</sanitize>
 <false_leak>36</false_leak>
 </testing>"""
 
@@ -26,7 +27,8 @@ class Declarations(ScratchTest):
         testing = read_testing(read_entry(self.add_sample("one", WHOLE) / "info.xml"))
         self.assertEqual(testing.quick, ["--size=9", "--name=a b"])
         self.assertEqual((testing.sizes, testing.large, testing.false_leak), ([3, 4], 90, 36))
-        self.assertEqual(testing.sanitize, ["--size=99"])
+        self.assertEqual(testing.sanitize["memcheck"], ["--size=99"])
+        self.assertEqual(testing.sanitize["synccheck"], ["--size=99", "--less"])
         self.assertEqual(testing.features, [Feature("a mode", "cudaDevAttrComputeMode", 3, ["-x"])])
         checks = [testing.check_of(form) for form in ("copy_small", "limit", "tuned")]
         self.assertEqual(
@@ -48,6 +50,7 @@ class Declarations(ScratchTest):
             ("<sizes/>", "<sizes>0</sizes>", "from 1"),
             ("<checked>", '<checked forms="a,b">', "spaces between"),
             ("<checked>", '<checked hint="yes">', "true or false"),
+            ("<features/>", '<features/><sanitize tools="race">-x</sanitize>', "racecheck"),
             ("<features/>", "<features><feature>UVM</feature></features>", "cudaDevAttr"),
         ]:
             with self.subTest(bad or good):

@@ -55,6 +55,7 @@ _CHILDREN = {
 }
 _ATTRIBUTES = {
     "checked": ("forms", "hint"),
+    "sanitize": ("tools",),
     "concept": ("level",),
     "feature": ("attribute", "lacking", "with"),
     "headline": ("ratio",),

@@ -11,6 +11,7 @@ from .entry import Entry, single
 from .errors import CatalogueError
 from .xml_tree import Element
 
+_SANITIZERS = ("memcheck", "racecheck", "synccheck", "initcheck")
 _REQUIRED = {
     "quick": "the arguments of a quick run that still makes every call",
     "sizes": "the values of --size at which the code changes its way",
@@ -45,7 +46,7 @@ class Testing:
     large: int | None
     checked: list[Checked]
     features: list[Feature]
-    sanitize: list[str]
+    sanitize: dict[str, list[str]]  # By tool.
     false_leak: int
 
     def check_of(self, form: str) -> Checked | None:
@@ -90,6 +91,17 @@ def _checked(element: Element) -> Checked:
     return Checked(forms, _number(element, element.text, lowest=0), hint == "true")
 
 
+def _sanitize(elements: list[Element]) -> dict[str, list[str]]:
+    by_tool: dict[str, list[str]] = {tool: [] for tool in _SANITIZERS}
+    for element in elements:
+        tools = element.attributes.get("tools", " ".join(_SANITIZERS)).split()
+        if not tools or not set(tools) <= set(_SANITIZERS):
+            raise CatalogueError(f"{element}: expected tools from: {' '.join(_SANITIZERS)}")
+        for tool in tools:
+            by_tool[tool] += _arguments(element, element.raw_text)
+    return by_tool
+
+
 def read_testing(entry: Entry) -> Testing:
     """Raises if anything that the suites need is not declared."""
     root = single(entry.xml, "testing")
@@ -102,19 +114,16 @@ def read_testing(entry: Entry) -> Testing:
         if not root.find(tag):
             raise CatalogueError(f"{root}: <{tag}> is missing: {meaning}")
 
-    def arguments(tag: str) -> list[str]:
-        return [word for e in root.find(tag) for word in _arguments(e, e.raw_text)]
-
     def number(tag: str) -> int | None:
         element = single(root, tag)
         return _number(element, element.text) if element else None
 
     return Testing(
-        quick=arguments("quick"),
+        quick=[word for e in root.find("quick") for word in _arguments(e, e.raw_text)],
         sizes=[_number(e, word) for e in root.find("sizes") for word in e.text.split()],
         large=number("large"),
         checked=[_checked(element) for element in root.find("checked")],
         features=[_feature(element) for element in root.find("features/feature")],
-        sanitize=arguments("sanitize"),
+        sanitize=_sanitize(root.find("sanitize")),
         false_leak=number("false_leak") or 0,
     )

@@ -21,7 +21,7 @@ class Sanitizers(Cases):
         def check(tool):
             command = [sanitizer, f"--tool={tool}", *TOOLS[tool], "--error-exitcode=99"]
             command += ["--target-processes=all", "--print-limit=3"]
-            done = execute([*command, PROGRAM, *quick(*TESTING.sanitize)])
+            done = execute([*command, PROGRAM, *quick(*TESTING.sanitize[tool])])
             assert "\nPASSED" in done.output, done.output
             if tool == "memcheck" and TESTING.false_leak and done.code != 0:
                 leak = f"LEAK SUMMARY: {TESTING.false_leak} bytes leaked in 1 allocations"
