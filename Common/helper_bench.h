@@ -7,6 +7,7 @@
 //   bench.ratio(tuned, naive);  // tuned_vs_naive
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -49,11 +50,21 @@ class Bench : public Report {
   // For forms that race closely: auto [ours, theirs] = bench.timeInTurn({{...}, {...}});
   template <std::size_t kCount>
   std::array<Timed, kCount> timeInTurn(const Form (&forms)[kCount]) {
-    std::vector<Variant> variants;
-    for (const Form& form : forms) variants.push_back(variantOf(form));
-    const auto measurements = measureInTurn(*this, variants, {emptyCacheByReading, true});
+    const std::vector<Timed> all = timeAllInTurn({forms, forms + kCount});
     std::array<Timed, kCount> timed;
-    for (std::size_t i = 0; i < kCount; ++i) timed[i] = {measurements[i], forms[i].name};
+    std::copy(all.begin(), all.end(), timed.begin());
+    return timed;
+  }
+
+  // The same, where the machine decides which forms there are.
+  std::vector<Timed> timeAllInTurn(const std::vector<Form>& forms) {
+    std::vector<Variant> variants;
+    variants.reserve(forms.size());
+    for (const Form& form : forms) variants.push_back(variantOf(form));
+    const Method method{emptyCacheByReading, true, keepBusyBySpinning};
+    const auto measurements = measureInTurn(*this, variants, method);
+    std::vector<Timed> timed(forms.size());
+    for (std::size_t i = 0; i < forms.size(); ++i) timed[i] = {measurements[i], forms[i].name};
     return timed;
   }
 

@@ -38,4 +38,16 @@ inline void emptyCacheByReading(void* zeros, std::size_t bytes, cudaStream_t str
   getLastCudaError("readZeros");
 }
 
+template <typename Cycles>
+__global__ void spin(Cycles cycles) {
+  const Cycles start = clock64();
+  while (clock64() - start < cycles) continue;
+}
+
+// About 0.3 ms. A call into cuBLAS can take the host 0.1 ms before it launches anything.
+inline void keepBusyBySpinning(cudaStream_t stream) {
+  spin<<<1, 1, 0, stream>>>(500'000LL);
+  getLastCudaError("spin");
+}
+
 }  // namespace samples

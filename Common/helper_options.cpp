@@ -71,7 +71,7 @@ Options::Options(std::string sampleName, std::string question, const SizeOption&
             twoDefaults(sizeOption.plain, sizeOption.benchmark));
   addNumber("seed", "Seed of the inputs", seed, 0, std::numeric_limits<std::uint64_t>::max(),
             std::to_string(seed));
-  addNumber("repeats", "Timed runs of each variant", repeats, 1, kMostRepeats,
+  addNumber("repeats", "Timed runs of each form", repeats, 1, kMostRepeats,
             twoDefaults(kPlainRepeats, kBenchmarkRepeats));
   addFlag("benchmark", "Use the full sizes", benchmark);
   addFlag("json", "Print one JSON object instead of text", json);
@@ -173,7 +173,8 @@ std::string Options::helpText() const {
     lead.resize(std::max(kHelpColumn, lead.size() + 2), ' ');
     text += wrapText(lead, entry.help);
   }
-  return text + "\nExit codes: 0 passed, 1 failed, 2 waived (cannot run here), 64 bad options.\n";
+  const std::string waived = canBeWaived ? " 2 waived (cannot run here)," : "";
+  return text + "\nExit codes: 0 passed, 1 failed," + waived + " 64 bad options.\n";
 }
 
 }  // namespace samples

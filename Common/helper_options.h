@@ -75,6 +75,7 @@ class Options {
   bool version = false;
   std::vector<Floor> floors;
   std::string jsonFile;
+  bool canBeWaived = true;  // Whether --help lists that exit code.
 
  private:
   struct Entry {

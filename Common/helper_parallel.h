@@ -24,4 +24,26 @@ auto runInSlices(std::size_t count, Work work) {
   return results;
 }
 
+// Calls work(row) for each row of a matrix. The length of a row says how many are worth a thread.
+template <typename Work>
+void forEachRow(std::size_t rows, std::size_t length, const Work& work) {
+  auto rowsThatStartIn = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = (begin + length - 1) / length; row * length < end; ++row) work(row);
+  };
+  for (auto& slice : runInSlices(rows * length, rowsThatStartIn)) slice.get();
+}
+
+// term(0) + term(1) + ... + term(count - 1), in double.
+template <typename Term>
+double sumOnHost(std::size_t count, const Term& term) {
+  auto sumOfSlice = [&](std::size_t begin, std::size_t end) {
+    double sum = 0;
+    for (std::size_t i = begin; i < end; ++i) sum += term(i);
+    return sum;
+  };
+  double sum = 0;
+  for (auto& slice : runInSlices(count, sumOfSlice)) sum += slice.get();
+  return sum;
+}
+
 }  // namespace samples

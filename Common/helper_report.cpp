@@ -25,7 +25,7 @@ std::string tableRow(const std::string& name, const std::string& label, const st
                      const std::string& spread, const std::string& rate) {
   std::ostringstream row;
   row << "  " << std::left << std::setw(20) << name + " " << std::setw(35) << label << std::right
-      << std::setw(8) << median << std::setw(7) << spread << std::setw(7) << " " + rate << "\n";
+      << std::setw(8) << median << std::setw(7) << spread << std::setw(8) << " " + rate << "\n";
   return row.str();
 }
 
@@ -114,7 +114,7 @@ void Report::addMeasurement(const Measurement& measurement) {
                            measurements_.back().rateUnit() != measurement.rateUnit();
   measurements_.push_back({measurement, section_});
   if (!showsTable_) return;
-  if (startsTable) print(tableRow("variant", "", "median", "spread", measurement.rateUnit()));
+  if (startsTable) print(tableRow("form", "", "median", "spread", measurement.rateUnit()));
   const double spread = (measurement.maximum - measurement.minimum) / measurement.median;
   print(tableRow(measurement.name, measurement.label, formatDuration(measurement.median),
                  std::to_string(std::lround(100 * spread)) + "%",
@@ -135,7 +135,9 @@ const Measurement& Report::measurementNamed(const std::string& name) const {
 
 void Report::addRatio(const std::string& name, const std::string& variant,
                       const std::string& baseline) {
-  recordRatio(name, measurementNamed(baseline).median / measurementNamed(variant).median);
+  const Measurement& ours = measurementNamed(variant);
+  const Measurement& theirs = measurementNamed(baseline);
+  recordRatio(name, theirs.median / ours.median, ours, theirs);
 }
 
 void Report::addRateRatio(const std::string& name, const std::string& variant,
@@ -143,12 +145,16 @@ void Report::addRateRatio(const std::string& name, const std::string& variant,
   const Measurement& ours = measurementNamed(variant);
   const Measurement& theirs = measurementNamed(baseline);
   if (ours.rateUnit() != theirs.rateUnit()) fail(name + " compares rates of different units");
-  recordRatio(name, ours.rate() / theirs.rate());
+  recordRatio(name, ours.rate() / theirs.rate(), ours, theirs);
 }
 
-void Report::recordRatio(const std::string& name, double ratio) {
+void Report::recordRatio(const std::string& name, double ratio, const Measurement& ours,
+                         const Measurement& theirs) {
   ratios_.emplace_back(name, json::number(ratio));
   print("  => " + name + ": " + formatFigure(ratio) + "x the speed\n");
+  const std::string first = "     \"" + ours.label + '"';
+  const std::string second = " against \"" + theirs.label + '"';
+  print(first + (first.size() + second.size() > kColumns ? "\n    " : "") + second + "\n");
 }
 
 void Report::observe(const std::string& name, double value, const std::string& sentence) {

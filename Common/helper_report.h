@@ -50,7 +50,7 @@ class Report {
   // Only puts the device into the JSON, and returns its name. That makes no context.
   std::string identifyDevice(int device);
 
-  // Starts a group of variants that do the same work.
+  // Starts a group of forms that do the same work.
   void section(const std::string& title);
   // Ends the program with FAILED unless the comparison passed.
   void check(const std::string& name, const Comparison& comparison);
@@ -84,7 +84,8 @@ class Report {
 
   const Measurement* findMeasurement(const std::string& name) const;
   const Measurement& measurementNamed(const std::string& name) const;
-  void recordRatio(const std::string& name, double ratio);
+  void recordRatio(const std::string& name, double ratio, const Measurement& ours,
+                   const Measurement& theirs);
   std::string missedFloors() const;
   std::string toJson(const std::string& status, const std::string& reason) const;
   int conclude(int code, std::string reason) const;

@@ -41,7 +41,6 @@ std::string formatDuration(double microseconds) {
 }
 
 std::string wrapText(const std::string& lead, const std::string& text) {
-  constexpr std::size_t kColumns = 80;
   std::string wrapped;
   std::string line;
   std::istringstream words(text);

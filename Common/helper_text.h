@@ -14,7 +14,9 @@ std::string formatFigure(double value);           // Three significant digits, a
 
 std::string formatQuantity(std::uint64_t count, const std::string& noun);  // 1 task, 2 tasks
 
-// Breaks `text` at spaces to fit 80 columns. The first line follows `lead`; the rest line up.
+constexpr std::size_t kColumns = 80;
+
+// Breaks `text` at spaces to fit kColumns. The first line follows `lead`; the rest line up.
 std::string wrapText(const std::string& lead, const std::string& text);
 
 }  // namespace samples

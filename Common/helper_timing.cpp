@@ -27,6 +27,12 @@ class CacheEvictor {
 
   void evict(cudaStream_t stream) const { method_.emptyCache(scratch_, bytes_, stream); }
 
+  // The GPU is still busy when the host has queued the work, so the queueing is not timed.
+  void evictSlowly(cudaStream_t stream) const {
+    method_.keepBusy(stream);
+    evict(stream);
+  }
+
  private:
   Method method_;
   std::size_t bytes_;
@@ -57,8 +63,7 @@ double timeOnHost(const Variant& variant, const CacheEvictor& cache) {
 double timeOnGpu(const Variant& variant, const CacheEvictor& cache, cudaStream_t stream) {
   const TimingEvent start;
   const TimingEvent end;
-  // The eviction keeps the GPU busy while the host queues the work, so that is not timed.
-  cache.evict(stream);
+  cache.evictSlowly(stream);
   checkCudaErrors(cudaEventRecord(start, stream));
   runInRange(variant);
   checkCudaErrors(cudaEventRecord(end, stream));

@@ -39,6 +39,8 @@ struct Method {
   // Queues work on `scratch`, which is zeroed and twice the size of the L2 cache.
   void (*emptyCache)(void* scratch, std::size_t bytes, cudaStream_t stream) = emptyCacheByWriting;
   bool fewerRepeatsIfSlow = false;  // Unless --repeats was given.
+  // Queues work that lasts longer than the host takes to queue a variant that the GPU times.
+  void (*keepBusy)(cudaStream_t stream) = [](cudaStream_t) {};
 };
 
 // Runs the variant once and checks it.

@@ -94,12 +94,6 @@ std::string describeEnd(std::optional<int> status) {
          strsignal(WTERMSIG(*status)) + ")";
 }
 
-std::vector<char*> nullTerminated(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::transform(words.begin(), words.end(), pointers.begin(), [](auto& w) { return w.data(); });
-  return pointers;
-}
-
 }  // namespace
 
 const Channel* connectToParent() {

@@ -12,7 +12,7 @@ function(add_suites target folder)
     add_test(NAME ${test} COMMAND "${Python3_EXECUTABLE}" -B -m unittest -v ${stem}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${place}")
     set_tests_properties(${test} PROPERTIES LABELS ${label} TIMEOUT 900
-                         SKIP_REGULAR_EXPRESSION "skipped 'there is no GPU'")
+                         SKIP_REGULAR_EXPRESSION "skipped 'the sample is waived")
     if(label STREQUAL "gpu")
       set_tests_properties(${test} PROPERTIES RUN_SERIAL ON)
     endif()

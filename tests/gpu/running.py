@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -170,10 +171,14 @@ def device():
     """The GPU, as the JSON describes it. A module that needs one calls this in setUpModule."""
     strict = {"CUDA_SAMPLES_STRICT": os.environ.get("CUDA_SAMPLES_STRICT", "")}
     done = run(quick(), environment=strict)
-    if done.code == WAIVED:  # With no device, or with one that lacks what the sample needs.
-        raise unittest.SkipTest("there is no GPU")
+    if done.code == WAIVED:
+        raise unittest.SkipTest("the sample is waived: " + re.sub("['\"]", "", done.reason))
     assert done.result["device"], done.reason
     return done.result["device"]
+
+
+def version(field):
+    return tuple(map(int, device()[field].split(".")))
 
 
 class Cases(unittest.TestCase):

@@ -22,7 +22,7 @@ class Site:
     # The frames in CUB or Thrust between the call and that line, which tell their launches apart.
     in_library: tuple = field(repr=False)
     selector: str = field(compare=False, repr=False)  # For PROBE_SITE.
-    empties_cache: bool = field(compare=False, repr=False)
+    of_timing: bool = field(compare=False, repr=False)
 
     @property
     def is_launch(self):

@@ -29,6 +29,7 @@ class Interface(CheckTest):
 
     def test_help_and_version(self):
         text, _ = self.call("--help", code=0)
+        self.assertIn("Exit codes: 0 passed, 1 failed, 64 bad options.", text)
         for word in ("--expect-gpus=N", "--junit=FILE", "--timeout=N", *SAMPLES):
             self.assertIn(word, text)
         self.assertLessEqual(max(map(len, text.splitlines())), 80)

@@ -89,5 +89,20 @@ TEST(SeededIntegers, IncludeBothEndsAndTakeTheWidestRange) {
   EXPECT_GT(*seen.rbegin(), 2'000'000'000);
 }
 
+TEST(ForEachRow, VisitsEachRowOnceWhereverTheSlicesEnd) {
+  for (const std::size_t length : {1, 7, 300'007, 5'000'011}) {
+    std::vector<int> visits(11);
+    forEachRow(visits.size(), length, [&](std::size_t row) { ++visits.at(row); });
+    EXPECT_EQ(visits, std::vector<int>(11, 1));
+  }
+}
+
+TEST(SumOnHost, TakesEachTermOnceInAnyNumberOfSlices) {
+  for (const std::size_t count : {0, 1, 1000, 3'000'017}) {
+    const double sum = sumOnHost(count, [](std::size_t i) { return static_cast<double>(i + 1); });
+    EXPECT_EQ(sum, static_cast<double>(count) * static_cast<double>(count + 1) / 2);
+  }
+}
+
 }  // namespace
 }  // namespace samples

@@ -119,11 +119,26 @@ TEST(Report, TextShowsEverythingAndEndsWithTheVerdict) {
   for (std::string word; words >> word;) text += word + " ";
   EXPECT_CONTAINS(text, "example on device 2, Made-up \"GPU\" 2 Add ");
   EXPECT_CONTAINS(text, "slow the old way 8.00 us 50% 1.00 fast the new way 2.00 us 50% 2.00 ");
-  EXPECT_CONTAINS(text, "by_time: 4.00x");
-  EXPECT_CONTAINS(text, "by_rate: 2.00x");
+  const std::string labels = "x the speed\n     \"the new way\" against \"the old way\"\n";
+  EXPECT_CONTAINS(outcome.out, "\n  => by_time: 4.00" + labels);
+  EXPECT_CONTAINS(outcome.out, "\n  => by_rate: 2.00" + labels);
   EXPECT_CONTAINS(text, "Three addresses were reused. A \"note\".");
   EXPECT_EQ(outcome.out.substr(outcome.out.rfind("\n\n")),
             "\n\nPASSED: 1 check matched the reference\n");
+}
+
+TEST(Report, TheLongestNamesAndLabelsFitEightyColumns) {
+  const Outcome outcome = run({}, [](Report& report) {
+    const std::string ours(19, 'a'), theirs(19, 'b'), label = "a label of all its 34 characters..";
+    report.section("Multiply");
+    passOneCheck(report);
+    report.addMeasurement({ours, label, 0, "gpu", 12.5, 1, 200, 5e10, 3});
+    report.addMeasurement({theirs, label, 0, "gpu", 125, 100, 200, 5e10, 3});
+    report.addRatio(ours + "_vs_" + theirs, ours, theirs);
+  });
+  EXPECT_CONTAINS(outcome.out, "12.5 us  1592% 4000000\n");
+  std::istringstream lines(outcome.out);
+  for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80U) << line;
 }
 
 TEST(Report, JsonIsOneObjectWithEverything) {

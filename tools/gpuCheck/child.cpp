@@ -21,6 +21,7 @@ namespace {
 
 using samples::checkSystem;
 using samples::Descriptor;
+using samples::nullTerminated;
 
 constexpr std::chrono::milliseconds kTick{10};
 constexpr std::chrono::seconds kTimeToDie{10};    // Freeing a large GPU's memory takes seconds.
@@ -145,12 +146,6 @@ class Child {
 std::string lastLine(std::string_view text) {
   text = text.substr(0, text.find_last_not_of('\n') + 1);
   return std::string(text.substr(text.rfind('\n') + 1));
-}
-
-std::vector<char*> nullTerminated(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::transform(words.begin(), words.end(), pointers.begin(), [](auto& w) { return w.data(); });
-  return pointers;
 }
 
 }  // namespace

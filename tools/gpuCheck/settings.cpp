@@ -53,6 +53,7 @@ Settings parseSettings(int argc, const char* const* argv, const Words& builtSamp
                            "each GPU. It is never waived itself: no GPU is a failure.",
                            {"", 1, 1});
   for (const char* name : {"size", "seed", "repeats"}) options.remove(name);
+  options.canBeWaived = false;
   Settings settings;
   std::optional<int> seconds;
   addOptionalNumber(options, "device", "Check only this GPU", settings.device, 0);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "helper_bench.h"
+#include "helper_product.h"
 
 struct Sides {
   int m, n, k;
@@ -22,18 +23,6 @@ static __global__ void referenceKernel(const float* a, const float* b, double* c
   c[i] = sum;
 }
 
-// A matrix, given by its elements in row-major order, times a vector.
-template <typename Matrix>
-std::vector<double> times(const Matrix& element, std::size_t rows,
-                          const std::vector<double>& vector) {
-  std::vector<double> result(rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t i = 0; i < vector.size(); ++i)
-      result[row] += element(row * vector.size() + i) * vector[i];
-  }
-  return result;
-}
-
 class Matrices {
   const Sides sides_;
   const std::size_t m_ = sides_.m, n_ = sides_.n, k_ = sides_.k;
@@ -42,7 +31,7 @@ class Matrices {
 
  public:
   Matrices(samples::Bench& bench, Sides sides, std::string suffix)
-      : sides_(ifTheyFit(sides)), suffix_(std::move(suffix)), reference_(m_ * n_) {
+      : sides_(ifTheyFit(sides)), suffix_(std::move(suffix)) {
     using samples::formatCount;
     bench.section("Multiply " + formatCount(m_) + " x " + formatCount(k_) + " by " +
                   formatCount(k_) + " x " + formatCount(n_) + " floats");
@@ -50,28 +39,14 @@ class Matrices {
     samples::fillDevice(a.get(), m_ * k_, valuesA);
     samples::fillDevice(b.get(), k_ * n_, valuesB);
 
-    // The CPU would take minutes, so a naive kernel makes the reference, in double. The CPU checks
-    // it with a random vector x: C * x must be A * (B * x), which takes no product of matrices.
-    std::vector<double> x(n_), fromReference(m_);
-    samples::fillHost(x.data(), n_, samples::SeededValues(bench.options.seed, 2));
-    auto expected = [rows = times(valuesA, m_, times(valuesB, k_, x))](std::size_t i) {
-      return rows[i];
-    };
-    // Each side adds n * k terms of up to 2, whose roundings of 2^-53 mostly cancel.
-    const samples::Tolerance tolerance(0, static_cast<double>(n_ * k_) * 0x1p-46);
-    const samples::DeviceArray<double> onDevice(m_ * n_);
-    const samples::Problem problem{
-        {}, {samples::hostOutput(fromReference.data(), m_, expected, tolerance)}, [&] {
-          samples::poisonDevice(onDevice.get(), m_ * n_);
-        }};
-    bench.verify("reference" + suffix_, problem, [&] {
-      referenceKernel<<<samples::divideRoundingUp(m_ * n_, 256), 256>>>(a, b, onDevice, sides_);
+    auto ofA = [&](std::size_t row, std::size_t column) { return valuesA(row * k_ + column); };
+    auto ofB = [&](std::size_t row, std::size_t column) { return valuesB(row * n_ + column); };
+    auto multiply = [&](double* product) {
+      referenceKernel<<<samples::divideRoundingUp(m_ * n_, 256), 256>>>(a, b, product, sides_);
       getLastCudaError("referenceKernel");
-      checkCudaErrors(cudaMemcpy(reference_.data(), onDevice, m_ * n_ * sizeof(double),
-                                 cudaMemcpyDeviceToHost));
-      const auto rows = times([&](std::size_t i) { return reference_[i]; }, m_, x);
-      std::copy(rows.begin(), rows.end(), fromReference.begin());
-    });
+    };
+    reference_ =
+        samples::checkedProduct(bench, "reference" + suffix_, {m_, n_, k_}, ofA, ofB, multiply);
   }
 
   // The terms have either sign, so a sum wanders up to about sqrt(k). Each of its k additions

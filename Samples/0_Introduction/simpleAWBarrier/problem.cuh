@@ -73,14 +73,8 @@ class Normalization {
   const char* suffix() const { return vectors.count < std::size_t{1} << 26 ? "_small" : "_large"; }
 
   double dotOnCpu() const {
-    auto dotOfSlice = [this](std::size_t begin, std::size_t end) {
-      double sum = 0;
-      for (std::size_t i = begin; i < end; ++i) sum += static_cast<double>(inputA_(i)) * inputB_(i);
-      return sum;
-    };
-    double sum = 0;
-    for (auto& slice : samples::runInSlices(vectors.count, dotOfSlice)) sum += slice.get();
-    return sum;
+    auto product = [this](std::size_t i) { return static_cast<double>(inputA_(i)) * inputB_(i); };
+    return samples::sumOnHost(vectors.count, product);
   }
 
   samples::SeededValues inputA_, inputB_;

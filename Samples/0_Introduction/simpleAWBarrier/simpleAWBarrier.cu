@@ -362,7 +362,7 @@ void compareForms(Bench& bench, const Plan& cached, std::size_t count) {
       {"bare_ring", "producer warp and a ring", problem,
        run(planRing(normalizeWithRing, largestRing, bench.device))},
       {"ring", "the ring and an on-chip cache", problem, run(cached)},
-      {"one_slot", "the same with a ring of one slot", problem, run(singleSlot)},
+      {"one_slot", "one slot and the on-chip cache", problem, run(singleSlot)},
       {"copy", "limit: copy one vector", data.copyProblem(), [&] { data.copy(); }},
   });
   bench.ratio(ring, wide);

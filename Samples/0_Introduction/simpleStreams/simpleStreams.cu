@@ -191,8 +191,9 @@ void compareForms(Bench& bench, std::size_t count, int chunks) {
       {"pinned", "one piece, pinned memory", problem, [&] { runInOnePiece(job, streams[0]); }},
       {"tuned", inChunks(chunks) + " in 3 streams", problem,
        [&] { runInChunks(job, chunks, streams); }},
-      {"too_many", inChunks(kTooMany), problem, [&] { runInChunks(job, kTooMany, streams); }},
-      {"stray", "tuned, kernel in default stream", problem,
+      {"too_many", inChunks(kTooMany) + " in 3 streams", problem,
+       [&] { runInChunks(job, kTooMany, streams); }},
+      {"stray", "chunks, kernel in default stream", problem,
        [&] { runWithStrayKernel(job, chunks, streams); }},
       {"copies", "limit: both copies alone, at once", bothCopies, copyBothWays},
   });

@@ -191,7 +191,7 @@ void compareAdditions(Bench& bench, const Source& source, bool alsoRegistered) {
       bench.timeInTurn({{source.name, source.label, pinned, [&] { addInPlace(a, b, sum, count); }},
                         {"pinned_copy", "copy in, add, copy out; pinned", pinned,
                          [&] { byCopying(a.host, b.host, sum.host, count); }},
-                        {"pipelined_copy", "the same in overlapping chunks", pinned,
+                        {"pipelined_copy", "copies and sums overlap in chunks", pinned,
                          [&] { byCopying(a.host, b.host, sum.host, kChunk); }},
                         {"duplex", "the copies alone, both ways", addition.copiesBothWays(sum.host),
                          [&] { copiesAlone(true); }},

@@ -120,6 +120,7 @@ std::string describeFeatures(int device) {
   feature("Concurrent managed access", value(cudaDevAttrConcurrentManagedAccess));
   feature("Cooperative launch", value(cudaDevAttrCooperativeLaunch));
   feature("Arrive and wait barriers", value(cudaDevAttrComputeCapabilityMajor) >= 7);
+  feature("Thread block clusters", value(cudaDevAttrClusterLaunch));
   feature("Memory pools and graph memory nodes", value(cudaDevAttrMemoryPoolsSupported));
   feature("Pools that other processes can import",
           value(cudaDevAttrMemoryPoolSupportedHandleTypes) & cudaMemHandleTypePosixFileDescriptor);

@@ -31,13 +31,13 @@ class Summation {
         suffix_(std::move(suffix)),
         integers_{{seed, 0, -4, 3}},
         floats_(seed, 1),
-        floatSum_(sumOnCpu(floats_)) {}
+        floatSum_(samples::sumOnHost(count, floats_)) {}
 
   // No tolerance on a long float sum could notice one lost element. These sums wander around zero,
   // far below 2^24, so they are exact in any order; and no element is zero.
   samples::Problem ofIntegers() const {
     samples::fillDevice(values.get(), count, integers_);
-    samples::Problem exact = expecting(sumOnCpu(integers_), samples::kExact);
+    samples::Problem exact = expecting(samples::sumOnHost(count, integers_), samples::kExact);
     exact.suffix += "_exact";
     return exact;
   }
@@ -83,18 +83,6 @@ class Summation {
   // a row grows with the root of n. This is about seven standard deviations.
   static double toleranceOfChain(std::size_t additions) {
     return 4 * std::sqrt(additions) * 0x1p-24;
-  }
-
-  template <typename Values>
-  double sumOnCpu(const Values& value) const {
-    auto sumOfSlice = [&](std::size_t begin, std::size_t end) {
-      double sum = 0;
-      for (std::size_t i = begin; i < end; ++i) sum += value(i);
-      return sum;
-    };
-    double sum = 0;
-    for (auto& slice : samples::runInSlices(count, sumOfSlice)) sum += slice.get();
-    return sum;
   }
 
   samples::Problem expecting(double sum, double tolerance) const {

@@ -184,10 +184,11 @@ void compareChains(Bench& bench) {
                 formatQuantity(chain.count, "float") + ", with a temporary between each two");
   const auto [nodes, byHand] =
       timeGraphs("", "graph with memory nodes", "graph on two buffers of your own");
-  const auto launches = bench.time("launches", "plain launches on two buffers", data.problem, [&] {
-    enqueueOnTwoBuffers(chain, odd, even, stream);
-    checkCudaErrors(cudaStreamSynchronize(stream));
-  });
+  const auto launches =
+      bench.time("launches", "launches on two buffers, no graph", data.problem, [&] {
+        enqueueOnTwoBuffers(chain, odd, even, stream);
+        checkCudaErrors(cudaStreamSynchronize(stream));
+      });
   cudaMemPool_t warm = warmPool(bench.device);
   const auto pool = bench.time("pool", "cudaMallocAsync, warm pool", data.problem, [&] {
     enqueueChain(chain, stream);
@@ -197,7 +198,7 @@ void compareChains(Bench& bench) {
   const auto plainMalloc = bench.time("malloc", "cudaMalloc and cudaFree per stage", data.problem,
                                       [&] { runWithMalloc(chain, stream); });
   const auto [nodesMixed, byHandMixed] =
-      timeGraphs("_mixed", "the first, after plain launches", "the second, after plain launches");
+      timeGraphs("_mixed", "memory nodes, after launches", "two-buffer graph, after launches");
   for (const Timed& other : {byHandMixed, launches, pool}) bench.ratio(nodesMixed, other);
   for (const Timed& other : {byHand, pool, plainMalloc}) bench.ratio(nodes, other);
 }

@@ -272,7 +272,7 @@ void comparePipelines(Bench& bench, const std::string& dotFile) {
     checkCudaErrors(cudaStreamSynchronize(stream));
   });
   coolPool(pool);
-  timeAndDestroy(bench, "captured", "the same, captured as a graph", problem,
+  timeAndDestroy(bench, "captured", "the streams, captured as a graph", problem,
                  capturePipeline(chunks, perChunk), stream);
   int reused = 0;
   cudaGraph_t graph = buildNodeByNode(chunks, bench.device, reused);

@@ -55,8 +55,8 @@ class WrongAnswers(Cases):
         def check(site):
             expect_wrong_answer(probe(fault="skip", site=site.selector))
 
-        # No value depends on the kernel that empties the cache.
-        ours = [s for s in sites() if s.is_launch and not s.empties_cache]
+        # No value depends on the kernels that run before the clock starts.
+        ours = [s for s in sites() if s.is_launch and not s.of_timing]
         # Of a library call, the kernel that ends it: without an earlier one, that could hang.
         launches = {(s.role, s.file, s.line): s for s in ours}.values()
         if launches:

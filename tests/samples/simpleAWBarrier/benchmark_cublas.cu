@@ -39,7 +39,7 @@ void compareWithCublas(Bench& bench, std::size_t count) {
   const auto [ring, library] =
       bench.timeInTurn({{"ring", "the ring and an on-chip cache", data.problem(),
                          [&] { normalize(plan, data.vectors, data.stream); }},
-                        {"cublas", "cuBLAS: one dot and two scal", data.problem(kTolerance),
+                        {"cublas", "library: cuBLAS dot and two scal", data.problem(kTolerance),
                          [&] { normalizeWithCublas(handle, data.vectors, scale, data.stream); }}});
   checkCudaErrors(cublasDestroy(handle));
   bench.ratio(ring, library);
