@@ -114,6 +114,9 @@ __device__ Corner cornerOf(Product p, int tile) {
   return {(first + inBand % rows) * kHeight, inBand / rows * kWidth};
 }
 
+// An mbarrier is the 64-bit word behind simpleAWBarrier's cuda::barrier. It counts arrivals, and
+// the bytes that it has been told to expect.
+//
 // For one thread. `full` completes when all these bytes have arrived, the zeros included. A block
 // that is launched alone is a cluster of one, so space_cluster is its own shared memory.
 __device__ void startLoading(Slot& slot, std::uint64_t& full, const Maps& maps, Corner corner,
@@ -133,7 +136,7 @@ __device__ void awaitPhase(std::uint64_t& barrier, unsigned phase) {
 
 // For a warpgroup: its 64 rows of the slot's A, from `row`, times all of its B.
 __device__ void startMultiplying(WarpgroupSums& sums, const Slot& slot, int row, bool add) {
-  fenceSums();
+  fenceSums(sums);
 #pragma unroll
   for (int depth = 0; depth < kDepth; depth += 16) {
     startProduct(sums, descriptorOf(slot.a, row, depth), descriptorOf(slot.b, 0, depth),
@@ -214,7 +217,8 @@ static_assert(sizeof(Ring) <= 227 << 10, "227 KiB is the most that a block can h
 #if HAS_WGMMA
 
 // Producer and consumers count their turns alike, on from one tile into the next. A turn's slot is
-// turn % kSlots, and the phase of that slot's barriers is turn / kSlots.
+// turn % kSlots, and the phase of that slot's barriers is turn / kSlots. In step 3, a block has
+// only one tile.
 __device__ void produce(Ring& ring, const Maps& maps, Product p) {
   unsigned turn = 0;
   for (int tile = blockIdx.x; tile < tilesOf(p); tile += gridDim.x) {
@@ -226,7 +230,8 @@ __device__ void produce(Ring& ring, const Maps& maps, Product p) {
   }
 }
 
-// Each warp knows only that its own part of a product has ended, so each arrives.
+// Each warp knows only that its own part of a product has ended, so each arrives. No proxy fence is
+// needed, as it was in simpleAWBarrier: wgmma reads by the same proxy by which TMA writes.
 __device__ void release(Ring& ring, unsigned turn) {
   __syncwarp();
   if (threadIdx.x % 32 == 0) ptx::mbarrier_arrive(&ring.empty[turn % kSlots]);
@@ -294,6 +299,7 @@ __global__ void __launch_bounds__(384, 1) ringKernel(const __grid_constant__ Map
     ptx::fence_proxy_async(ptx::space_shared);
   }
   __syncthreads();
+  // One thread is enough to produce, but the consumers must start on a warpgroup's boundary.
   const int warpgroup = warpgroupNumber();
   if (warpgroup > 0) {
     consume<kByTma>(ring, maps, p, warpgroup - 1);
@@ -308,17 +314,23 @@ void multiplyInRing(const Maps& maps, Product p, cudaStream_t stream) {
   launch(ringKernel<false>, tilesOf(p), 384, sizeof(Ring), maps, p, stream);
 }
 
-// Step 4: a persistent grid, of one block for each multiprocessor. The producer then fills the ring
-// for the next tile while the consumers write the last.
+// Step 4: a persistent grid, of at most one block for each multiprocessor. The producer then fills
+// the ring for the next tile while the consumers write the last. Blocks that would not shorten the
+// longest share of tiles are left out: they would only compete for the L2 cache and for power.
+int persistentBlocks(Product p, int multiprocessors) {
+  const int share = (tilesOf(p) + multiprocessors - 1) / multiprocessors;
+  return (tilesOf(p) + share - 1) / share;
+}
+
 void multiplyPersistently(const Maps& maps, Product p, int multiprocessors, cudaStream_t stream) {
-  launch(ringKernel<false>, std::min(tilesOf(p), multiprocessors), 384, sizeof(Ring), maps, p,
-         stream);
+  const int blocks = persistentBlocks(p, multiprocessors);
+  launch(ringKernel<false>, blocks, 384, sizeof(Ring), maps, p, stream);
 }
 
 // Step 5: the results leave by TMA.
 void multiplyAndStoreByTma(const Maps& maps, Product p, int multiprocessors, cudaStream_t stream) {
-  launch(ringKernel<true>, std::min(tilesOf(p), multiprocessors), 384, sizeof(Ring), maps, p,
-         stream);
+  const int blocks = persistentBlocks(p, multiprocessors);
+  launch(ringKernel<true>, blocks, 384, sizeof(Ring), maps, p, stream);
 }
 
 // ---- Checking and timing ----

@@ -61,7 +61,7 @@
     <!-- Five steps along k, so that the ring of four slots wraps. -->
     <quick>--size=300 --n=260</quick>
     <sizes>7 8 9 63 64 65 127 128 129 2049</sizes>
-    <large>6337</large>
+    <large>8704</large>
     <checked forms="reference*">300</checked>
     <checked>78000</checked>
     <features/>

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "helper_bench.h"
+#include "helper_product.h"
 #include "product.h"
 
 // An input matrix, by its place in memory. The padding is NaN, so any use of it shows.
@@ -84,40 +85,21 @@ class Matrices {
     return p;
   }
 
-  // The CPU would take minutes, so a simple kernel makes the reference. The CPU checks it with a
-  // random vector x: C * x must be A * (transpose(B) * x), which takes no product of matrices.
   template <typename Values>
-  void fill(Values ofA, Values ofB, const std::string& kind) {
-    const PaddedHalves<Values> a{ofA, k_, inputPitch_}, b{ofB, k_, inputPitch_};
+  void fill(Values valuesA, Values valuesB, const std::string& kind) {
+    const PaddedHalves<Values> a{valuesA, k_, inputPitch_}, b{valuesB, k_, inputPitch_};
     samples::fillDevice(a_.get(), m_ * inputPitch_, a);
     samples::fillDevice(b_.get(), n_ * inputPitch_, b);
 
-    const samples::SeededValues x(bench_.options.seed, 2);
-    std::vector<double> bx(k_), abx(m_), cx(m_);
-    for (std::size_t row = 0; row < n_; ++row) {
-      for (std::size_t i = 0; i < k_; ++i) bx[i] += b.at(row, i) * x(row);
-    }
-    for (std::size_t row = 0; row < m_; ++row) {
-      for (std::size_t i = 0; i < k_; ++i) abx[row] += a.at(row, i) * bx[i];
-    }
-    // Each side adds n * k terms of up to 8, whose roundings of 2^-53 mostly cancel.
-    const samples::Tolerance tolerance(0, static_cast<double>(n_ * k_) * 0x1p-44);
-    const samples::DeviceArray<double> onDevice(m_ * n_);
-    const samples::Problem problem{
-        {},
-        {samples::hostOutput(
-            cx.data(), m_, [&](std::size_t row) { return abx[row]; }, tolerance)},
-        [&] { samples::poisonDevice(onDevice.get(), m_ * n_); }};
-    bench_.verify("reference" + suffix_ + kind, problem, [&] {
-      referenceKernel<<<samples::divideRoundingUp(m_ * n_, 8), 8 * 32>>>(product(), onDevice);
+    auto ofA = [&](std::size_t row, std::size_t column) { return a.at(row, column); };
+    auto ofTransposedB = [&](std::size_t row, std::size_t column) { return b.at(column, row); };
+    auto multiply = [&](double* c) {
+      referenceKernel<<<samples::divideRoundingUp(m_ * n_, 8), 8 * 32>>>(product(), c);
       getLastCudaError("referenceKernel");
-      checkCudaErrors(cudaMemcpy(reference_.data(), onDevice, m_ * n_ * sizeof(double),
-                                 cudaMemcpyDeviceToHost));
-      for (std::size_t row = 0; row < m_; ++row) {
-        cx[row] = 0;
-        for (std::size_t i = 0; i < n_; ++i) cx[row] += reference_[row * n_ + i] * x(i);
-      }
-    });
+    };
+    reference_ = std::vector<double>();  // The host need not hold two.
+    reference_ = samples::checkedProduct(bench_, "reference" + suffix_ + kind, {m_, n_, k_, 4}, ofA,
+                                         ofTransposedB, multiply);
   }
 
   // C is compared without its padding.
@@ -144,5 +126,5 @@ class Matrices {
   const samples::DeviceArray<half> a_{m_ * inputPitch_}, b_{n_ * inputPitch_},
       c_{m_ * outputPitch_};
   const samples::PinnedArray<half> result_{m_ * n_};
-  std::vector<double> reference_ = std::vector<double>(m_ * n_);
+  std::vector<double> reference_;
 };

@@ -7,8 +7,9 @@
 // so both inputs run along k, as the tensor cores read them.
 //
 // Every row starts on a 16-byte boundary, which wide loads and TMA both need. So a pitch, the
-// halves from one row to the next, is the row's length rounded up to a multiple of 8. The padding
-// of A and B is never used. That of C may be overwritten.
+// halves from one row to the next, is the row's length rounded up to a multiple of 8. Each matrix
+// must own rows * pitch halves: the padding of A and B may be read, though it never counts, and
+// that of C may be overwritten.
 struct Product {
   const half* a;
   const half* b;

@@ -36,6 +36,7 @@ constexpr int kTile = 128;  // A block's results are kTile x kTile, a quarter fo
 constexpr int kDepth = 32;  // and it goes along k by this much at a time.
 constexpr int kThreads = 128;
 constexpr int kPitch = kDepth + 8;  // So that 8 rows in a column of a tile lie in different banks.
+static_assert(kPitch % 8 == 0, "load_matrix_sync needs a pitch that is a multiple of 16 bytes");
 
 using Tile = half[kTile][kPitch];
 
@@ -55,14 +56,17 @@ struct Share {
     }
   }
 
+  // A row's last piece can bring padding along. This keeps the first `count` of a word's 2 halves.
+  __device__ static unsigned maskOf(int count) { return count > 1 ? ~0U : count > 0 ? 0xFFFF : 0; }
+
   __device__ void store(Product p, Tile& tile, int start) const {
     const int inside = p.k - (start + depth);
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      half* first = &tile[row + 32 * i][depth];
-      *reinterpret_cast<uint4*>(first) = pieces[i];
-      // A row's last piece can bring padding along.
-      for (int j = inside; j > 0 && j < 8; ++j) first[j] = __float2half(0);
+      const uint4 piece = pieces[i];
+      reinterpret_cast<uint4&>(tile[row + 32 * i][depth]) = {
+          piece.x & maskOf(inside), piece.y & maskOf(inside - 2), piece.z & maskOf(inside - 4),
+          piece.w & maskOf(inside - 6)};
     }
   }
 };
@@ -179,13 +183,17 @@ static void compareForms(Bench& bench, int m, int n, int k, const std::string& s
         "Left out: wgmma, ring, persistent and tuned. They need a GPU of compute capability "
         "9.0, and a build for sm_90a with CUDA 12.5 or newer.");
   }
+  if (n % 8 != 0 || k % 8 != 0) {
+    bench.note("This is no fair race: cuBLAS's fastest kernels need n and k to be multiples of 8.");
+  }
   checkCudaErrors(cublasDestroy(handle));
 }
 
 int main(int argc, char** argv) {
   constexpr int kLongestSide = 1 << 20;
+  // The plain size is no multiple of a tile, and gives an H100's persistent blocks two tiles each.
   Options options("tensorCoreGemm", "What does it take to keep the tensor cores fed?",
-                  {"Each side of the matrices", 2004, 4096, kLongestSide});
+                  {"Each side of the matrices", 2752, 4096, kLongestSide});
   int m = 0, n = 0, k = 0;
   options.addInteger("m", "Rows of A and C, or 0 for --size", m, 0, kLongestSide);
   options.addInteger("n", "Rows of B and columns of C, or 0 for --size", n, 0, kLongestSide);
@@ -197,7 +205,7 @@ int main(int argc, char** argv) {
   compareForms(bench, orSize(m), orSize(n), orSize(k), "");
   if (options.benchmark && !options.given("size") && m + n + k == 0) {
     compareForms(bench, 8192, 8192, 8192, "_large");
-    compareForms(bench, 4001, 4003, 4005, "_ragged");
+    compareForms(bench, 4104, 4104, 4104, "_ragged");  // 8 more than whole tiles.
     compareForms(bench, 64, 8192, 8192, "_thin");
   }
   return bench.finish();

@@ -24,7 +24,7 @@ template <int kRows>
 struct alignas(1024) SwizzledTile {
   half rows[kRows][64];
 
-  __device__ half& at(int row, int column) { return rows[row][column ^ row % 8 * 8]; }
+  __device__ half& at(int row, int column) { return rows[row][column ^ (row % 8 * 8)]; }
 };
 
 // ---- The descriptor ----
@@ -36,7 +36,8 @@ struct alignas(1024) SwizzledTile {
 //   128-byte     from 8 rows to         unused with this       of the first
 //   swizzle      the next 8             swizzle                element
 //
-// `row` must be a multiple of 8, and `column` of 16.
+// `row` must be a multiple of 8, and `column` of 16. The address is the one before the swizzle:
+// wgmma applies the xor itself.
 template <int kRows>
 __device__ std::uint64_t descriptorOf(const SwizzledTile<kRows>& tile, int row, int column) {
   const std::uint64_t address = __cvta_generic_to_shared(&tile.rows[row][column]);
@@ -70,8 +71,18 @@ struct WarpgroupSums {
 
 // ---- The instructions ----
 
+// No instruction. The compiler does not know that the fence and the wait concern the sums, so this
+// keeps it from moving a use of them across either.
+__device__ inline void pin(WarpgroupSums& sums) {
+#pragma unroll
+  for (float& value : sums.values) asm volatile("" : "+f"(value));
+}
+
 // Orders the threads' earlier use of the sums before the products that follow.
-__device__ inline void fenceSums() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+__device__ inline void fenceSums(WarpgroupSums& sums) {
+  pin(sums);
+  asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+}
 
 // Starts sums = A * transpose(B), or adds that to them, for 64 x 16 of A and 256 x 16 of B. Until
 // it has been waited for, nothing else may touch the sums or overwrite A or B.
@@ -112,12 +123,10 @@ __device__ inline void awaitOlderProducts() {
   asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
 }
 
-// Returns when this warp's part of every batch has ended. The compiler does not know that the wait
-// changes the sums, so the empty statements keep it from reading them sooner.
+// Returns when this warp's part of every batch has ended.
 __device__ inline void awaitProducts(WarpgroupSums& sums) {
   asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-#pragma unroll
-  for (float& value : sums.values) asm volatile("" : "+f"(value));
+  pin(sums);
 }
 
 // __syncthreads for one warpgroup. A block has 16 barriers, and __syncthreads uses number 0.

@@ -1,7 +1,7 @@
 """Each side by itself, few multiprocessors, and machines without the Hopper steps."""
 
 from machines import faked
-from running import PASSED, Cases, device, probe, quick, run
+from running import PASSED, Cases, device, probe, quick, run, version
 
 setUpModule = device
 
@@ -15,6 +15,7 @@ class Shapes(Cases):
         def check(m, n, k):
             done = run(sides(m, n, k)).expect(PASSED)
             assert done.result["measurements"][0]["flops"] == 2 * m * n * k
+            assert ("no fair race" in " ".join(done.result["notes"])) == bool(n % 8 or k % 8)
 
         shapes = [(128, 256, 64), (256, 512, 256), (129, 257, 65), (1, 1, 1), (64, 700, 15)]
         self.check_each(check, [*shapes, (2177, 513, 33), (700, 1, 321), (3, 4, 100_003)])
@@ -34,8 +35,7 @@ class Steps(Cases):
         self.assertRegex(" ".join(done.result["notes"]), r"Left out: wgmma.*9\.0.*sm_90a")
 
     def test_hopper_runs_them_all(self):
-        toolkit = tuple(map(int, device()["toolkit"].split(".")))
-        if device()["compute_capability"] != "9.0" or toolkit < (12, 5):
+        if version("compute_capability") != (9, 0) or version("toolkit") < (12, 5):
             self.skipTest("this machine has only the first step")
         steps = ["wmma", "wgmma", "ring", "persistent", "tuned", "cublas"]
         self.assertEqual(run(quick()).expect(PASSED).measured, steps)
