@@ -40,15 +40,16 @@ __device__ float4 exponentials(float4 x, float maximum) {
   return {expf(x.x - maximum), expf(x.y - maximum), expf(x.z - maximum), expf(x.w - maximum)};
 }
 
-// A row that is all masked has a sum of 0, and gets weights of 0.
-__device__ float inverseOf(float sum) { return sum > 0 ? 1 / sum : 0; }
+// A row that is all masked has a sum of 0, and gets weights of 0. A NaN spreads to its whole row.
+__device__ float inverseOf(float sum) { return sum == 0 ? 0 : 1 / sum; }
 
-// Every thread gets the result. A kernel may call this once with each kind of `combine`.
+// Every thread gets the result.
 template <typename Combine>
 __device__ float acrossBlock(float own, float neutral, Combine combine) {
   __shared__ float ofWarps[32];
   const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
   own = cg::reduce(warp, own, combine);
+  __syncthreads();  // Nobody is still reading an earlier result.
   if (warp.thread_rank() == 0) ofWarps[warp.meta_group_rank()] = own;
   __syncthreads();
   const unsigned lane = warp.thread_rank();
@@ -124,6 +125,10 @@ constexpr int kHeldQuads = 16;
 constexpr int kMostThreads = 512;
 constexpr int kMostInBlock = kMostThreads * kHeldQuads * 4;
 
+// As a launch bound, this shares a multiprocessor's 65,536 registers among 768 threads. Each gets
+// 80, where the compiler would take 100 or more, and three blocks of 256 fit in place of two.
+constexpr int kResidentThreads = 768;
+
 // One thread's share of a row. The loops are unrolled, or the array would not be in registers.
 struct Held {
   int firstQuad;
@@ -151,7 +156,7 @@ struct Held {
   }
 };
 
-__global__ void __launch_bounds__(kMostThreads) registerKernel(Rows rows) {
+__global__ void __launch_bounds__(kResidentThreads) registerKernel(Rows rows) {
   const Row row = rows[blockIdx.x];
   const Held held(row, threadIdx.x);
   held.write(row, tallyOfBlock(held.own));
@@ -165,7 +170,7 @@ void softmaxInRegisters(Rows rows, cudaStream_t stream) {
 
 // ---- Step 4: the row stays in a cluster's registers ----
 
-__global__ void __launch_bounds__(kMostThreads) clusterKernel(Rows rows) {
+__global__ void __launch_bounds__(kResidentThreads) clusterKernel(Rows rows) {
 #if __CUDA_ARCH__ >= 900
   const cg::cluster_group cluster = cg::this_cluster();
   const Row row = rows[blockIdx.x / cluster.num_blocks()];
@@ -228,24 +233,17 @@ void softmaxInClusters(Rows rows, int mostBlocks, cudaStream_t stream) {
 // ---- Checking and timing ----
 
 #include <string>
+#include <vector>
 
 #include "helper_bench.h"
 #include "problem.cuh"
 
 using namespace samples;
 
-// Each step against the one before it, and the last against the limit that follows it.
-template <typename Ladder>
-static void addRatios(Bench& bench, const Ladder& timed) {
-  const std::size_t limit = timed.size() - 1;
-  for (std::size_t step = 1; step < limit; ++step) bench.ratio(timed[step], timed[step - 1]);
-  bench.ratio(timed[limit - 1], timed[limit]);
-}
-
 static void compareForms(Bench& bench, int count, int length, const std::string& suffix) {
   bench.section("Softmax of " + formatQuantity(count, "row") + " of " +
                 formatQuantity(length, "float"));
-  const Scores data(bench.options.seed, count, length, suffix);
+  Scores data(bench.options.seed, count, length, suffix);
   const Rows rows = data.rows();
   cudaStream_t stream = data.stream;
   const int mostBlocks = largestCluster(bench.device);
@@ -263,18 +261,16 @@ static void compareForms(Bench& bench, int count, int length, const std::string&
   if (hasClusters) bench.verify("tuned", exact, inClusters);
 
   const Problem problem = data.ofVariedScores(), copying = data.ofCopying();
-  const Form three{"three", "three passes", problem, inThree};
-  const Form two{"two", "a running maximum: two passes", problem, inTwo};
-  const Form block{"block", "in a block's registers", problem, inBlock};
-  const Form tuned{"tuned", "in a cluster's registers", problem, inClusters};
-  const Form copy{"copy", "limit: copy (read and written)", copying, [&] { data.copy(); }};
-  if (fitsBlock && hasClusters) {
-    addRatios(bench, bench.timeInTurn({three, two, block, tuned, copy}));
-  } else if (fitsBlock || hasClusters) {
-    addRatios(bench, bench.timeInTurn({three, two, fitsBlock ? block : tuned, copy}));
-  } else {
-    addRatios(bench, bench.timeInTurn({three, two, copy}));
-  }
+  std::vector<Form> forms{{"three", "three passes", problem, inThree},
+                          {"two", "a running maximum: two passes", problem, inTwo}};
+  if (fitsBlock) forms.push_back({"block", "in a block's registers", problem, inBlock});
+  if (hasClusters) forms.push_back({"tuned", "in a cluster's registers", problem, inClusters});
+  forms.push_back({"copy", "limit: copy (read and written)", copying, [&] { data.copy(); }});
+
+  const std::vector<Timed> timed = bench.timeAllInTurn(forms);
+  const std::size_t limit = timed.size() - 1;
+  for (std::size_t step = 1; step < limit; ++step) bench.ratio(timed[step], timed[step - 1]);
+  bench.ratio(timed[limit - 1], timed[limit]);
 
   if (!fitsBlock)
     bench.note("Left out: block. One holds " + formatCount(kMostInBlock) + " floats.");
@@ -296,8 +292,7 @@ int main(int argc, char** argv) {
 
   Bench bench(options);
   const std::size_t floats = count * options.size;
-  requireMemory(std::max<std::size_t>(count, floats / kShort) * sizeof(RowReference),
-                2 * floats * sizeof(float));
+  requireMemory(floats * sizeof(float), 2 * floats * sizeof(float));
   compareForms(bench, count, options.size, "");
   if (options.size > kShort) compareForms(bench, floats / kShort, kShort, "_short");
   return bench.finish();

@@ -46,7 +46,7 @@
   <testing>
     <!-- These rows go a float at a time, and the short ones four at a time. -->
     <quick>--size=40003 --rows=3</quick>
-    <sizes>3 4 5 4096 4097 32768 32769 131072 131073 262144 262145</sizes>
+    <sizes>3 4 5 65 97 127 129 4096 4097 32768 32769 131072 131073 262144 262145</sizes>
     <checked forms="*_short*">118784</checked>
     <checked>120009</checked>
     <features/>

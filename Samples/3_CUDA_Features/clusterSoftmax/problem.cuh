@@ -1,5 +1,5 @@
 // The scores, and the weights that they must give. `ofEqualScores` and `ofVariedScores` each fill
-// the scores.
+// the scores and make the reference anew.
 #pragma once
 
 #include <cmath>
@@ -39,11 +39,6 @@ struct MadeUpScores {
   }
 };
 
-// In double, no exponential overflows if any one score of the row is taken away.
-struct RowReference {
-  double level = 0, sum = 0;
-};
-
 class Scores {
  public:
   Scores(std::uint64_t seed, int count, int length, std::string suffix)
@@ -52,6 +47,7 @@ class Scores {
         floats_(std::size_t(count) * length),
         scores_(floats_),
         weights_(floats_),
+        expected_(floats_),
         varied_{{seed, 0}, {seed, 1}, {seed, 2}, std::size_t(length), 8, 1},
         suffix_(std::move(suffix)) {}
 
@@ -59,18 +55,18 @@ class Scores {
 
   // No tolerance could notice one small term that a long sum has lost. Here each term is 1, and a
   // row has at most 2^22 of them, so its sum is exact and a weight is rounded once.
-  samples::Problem ofEqualScores() const {
+  samples::Problem ofEqualScores() {
     MadeUpScores equal = varied_;
     equal.spread = 0;
     equal.everyNth = length_ / (1 << 22) + 1;
-    samples::Problem exact = filledWith(equal, 0x1p-24);
+    samples::Problem exact = filledWith(equal, samples::kExact);
     exact.suffix += "_exact";
     return exact;
   }
 
   // Each of the 20 or so subtractions, exponentials and merges behind a weight is good to 2^-21,
   // mostly far better. A thread's running sum adds an error that grows with the root of its length.
-  samples::Problem ofVariedScores() const {
+  samples::Problem ofVariedScores() {
     return filledWith(varied_, 20 * 0x1p-21 + 4 * std::sqrt(length_ / 1024.0) * 0x1p-24);
   }
 
@@ -94,28 +90,24 @@ class Scores {
   const samples::Stream stream;
 
  private:
-  std::vector<RowReference> referencesOf(const MadeUpScores& scores) const {
-    std::vector<RowReference> references(count_);
-    auto addRowsThatStartIn = [&](std::size_t begin, std::size_t end) {
-      using samples::divideRoundingUp;
-      for (auto row = divideRoundingUp(begin, length_); row * length_ < end; ++row) {
-        RowReference reference{scores.unmasked(row * length_)};
-        for (std::size_t i = row * length_; i < (row + 1) * length_; ++i) {
-          if (!scores.masked(i)) reference.sum += std::exp(scores.unmasked(i) - reference.level);
-        }
-        references[row] = reference;
-      }
-    };
-    for (auto& slice : samples::runInSlices(floats_, addRowsThatStartIn)) slice.get();
-    return references;
+  // The scores of a row lie so close that exp cannot overflow, once any one of them is taken away.
+  void expectRow(const MadeUpScores& scores, std::size_t row) {
+    const std::size_t begin = row * length_, end = begin + length_;
+    const double level = scores.unmasked(begin);
+    double sum = 0;
+    for (std::size_t i = begin; i < end; ++i) {
+      const double term = scores.masked(i) ? 0 : std::exp(scores.unmasked(i) - level);
+      expected_[i] = static_cast<float>(term);
+      sum += term;
+    }
+    if (sum == 0) return;
+    for (std::size_t i = begin; i < end; ++i) expected_[i] = static_cast<float>(expected_[i] / sum);
   }
 
-  samples::Problem filledWith(const MadeUpScores& scores, double tolerance) const {
+  samples::Problem filledWith(const MadeUpScores& scores, double tolerance) {
     samples::fillDevice(scores_.get(), floats_, scores);
-    auto weight = [scores, references = referencesOf(scores)](std::size_t i) {
-      const RowReference& row = references[i / scores.length];
-      return scores.masked(i) ? 0 : std::exp(scores.unmasked(i) - row.level) / row.sum;
-    };
+    samples::forEachRow(count_, length_, [&](std::size_t row) { expectRow(scores, row); });
+    auto weight = [this](std::size_t i) { return expected_[i]; };
     return problemOf(samples::deviceOutput(weights_.get(), floats_, weight, tolerance));
   }
 
@@ -126,6 +118,7 @@ class Scores {
   int count_, length_;
   std::size_t floats_;
   samples::DeviceArray<float> scores_, weights_;
+  std::vector<float> expected_;
   MadeUpScores varied_;
   std::string suffix_;
 };

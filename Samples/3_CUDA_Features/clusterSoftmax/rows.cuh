@@ -1,5 +1,4 @@
-// Rows of floats, read and written four at a time. Every step uses these, so that the steps differ
-// only in how often they read a row.
+// Rows of floats, read and written four at a time. Every step uses these.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -12,36 +11,40 @@ struct Row {
   float* __restrict__ weights;
   int length;
 
-  // A quad is four floats. The last may be short.
-  __device__ int quads() const { return (length + 3) / 4; }
+  // A quad is four floats, and a warp takes 32 neighbouring quads at a time: 128 floats. Where the
+  // length is a multiple of 4, a quad's floats are neighbours. Other rows do not all start on a
+  // 16-byte boundary, so they go a float at a time, and a quad's floats lie 32 apart to coalesce.
+  __device__ int quads() const { return (length + 127) / 128 * 32; }
+  __device__ int firstOf(int quad) const {
+    return length % 4 == 0 ? 4 * quad : quad / 32 * 128 + quad % 32;
+  }
 
-  // Beyond its end, a row is masked. Rows whose length is no multiple of 4 do not all start on a
-  // 16-byte boundary, so they go a float at a time.
+  // Beyond its end, a row is masked.
   __device__ float4 load(int quad) const {
     float4 four{-INFINITY, -INFINITY, -INFINITY, -INFINITY};
-    const float* first = scores + std::size_t{4} * quad;
-    const int left = length - 4 * quad;
+    const float* first = scores + firstOf(quad);
+    const int left = length - firstOf(quad);
     if (length % 4 == 0) {
       if (left > 0) four = *reinterpret_cast<const float4*>(first);
     } else {
       if (left > 0) four.x = first[0];
-      if (left > 1) four.y = first[1];
-      if (left > 2) four.z = first[2];
-      if (left > 3) four.w = first[3];
+      if (left > 32) four.y = first[32];
+      if (left > 64) four.z = first[64];
+      if (left > 96) four.w = first[96];
     }
     return four;
   }
 
   __device__ void store(int quad, float4 four) const {
-    float* first = weights + std::size_t{4} * quad;
-    const int left = length - 4 * quad;
+    float* first = weights + firstOf(quad);
+    const int left = length - firstOf(quad);
     if (length % 4 == 0) {
       if (left > 0) *reinterpret_cast<float4*>(first) = four;
     } else {
       if (left > 0) first[0] = four.x;
-      if (left > 1) first[1] = four.y;
-      if (left > 2) first[2] = four.z;
-      if (left > 3) first[3] = four.w;
+      if (left > 32) first[32] = four.y;
+      if (left > 64) first[64] = four.z;
+      if (left > 96) first[96] = four.w;
     }
   }
 };
