@@ -9,6 +9,8 @@
 #include <cooperative_groups/reduce.h>
 #include <cuda_runtime.h>
 
+#include <cfloat>
+
 constexpr unsigned kThreads = 256;
 constexpr unsigned kMostBlocks = 1024;
 
@@ -16,7 +18,9 @@ struct Progress {
   double squared, goal;  // The residual's squared length, and what it has to fall to.
   double beta;           // How much of the last direction goes into the next.
   int iterations;
-  int done;
+  int done;  // Also set by the limit and by a NaN, so the caller must ask whether it converged.
+
+  __host__ __device__ bool converged() const { return squared <= goal && goal <= DBL_MAX; }
 };
 
 // All in device memory. Each vector has side * side elements, which must be fewer than 3.6 billion.
@@ -74,6 +78,7 @@ __device__ inline bool isOver(const System& s, const Progress& progress) {
 
 // With programmatic dependent launch, a kernel may start before the one ahead of it has ended. It
 // waits here for that one's results, and lets the next one start. Otherwise this does nothing.
+// Call it first: before any access to memory, even to `done`, and before any return.
 __device__ inline void awaitKernelAhead() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
@@ -133,12 +138,14 @@ static __global__ void stepKernel(System s) {
   writeShare(squared, s.squares);
 }
 
-// For one block. Afterwards, its thread 0 may read `done`.
+// Adds up the residual, and sets `done` if the solve is over. It is for one block, whose thread 0
+// may read `done` afterwards.
 __device__ inline void takeStock(const System& s) {
   awaitKernelAhead();
-  const double squared = sumOfShares(s, s.squares);
   Progress& progress = *s.progress;
-  if (threadIdx.x != 0 || progress.done) return;
+  if (progress.done) return;
+  const double squared = sumOfShares(s, s.squares);
+  if (threadIdx.x != 0) return;
   progress.beta = squared / progress.squared;
   progress.squared = squared;
   ++progress.iterations;

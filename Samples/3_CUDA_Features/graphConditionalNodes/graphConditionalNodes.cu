@@ -8,8 +8,8 @@
 //   on the host    launch -> [ iteration ] -> copy back -> test -> launch -> [ iteration ] -> ...
 //   on the GPU     launch -> WHILE [ iteration, set the condition ] -> copy back
 //
-// Going round costs something either way. So put several iterations into each round, and let their
-// kernels return at once when the work is done.
+// Going round costs something either way. So unroll the loop: put several iterations into each
+// round, and let their kernels return at once when the work is done.
 //
 // The rule: unroll the loop first, and only then move it to the GPU. And give it a limit, because
 // no call cancels a loop that runs there.
@@ -23,7 +23,7 @@ struct Solver {
   System system;
   Progress* seen;  // The host's copy of the progress, in pinned memory.
   cudaStream_t stream;
-  bool overlap;  // Whether a kernel may start early: see awaitKernelAhead. It needs code for sm_90.
+  bool overlap = false;  // Step 6. Only if canOverlap(), or the kernels race.
 };
 
 void enqueueStart(const Solver& solver) {
@@ -35,15 +35,20 @@ void enqueueStart(const Solver& solver) {
 
 __global__ void stockKernel(System system) { takeStock(system); }
 
-// Every loop has the same four kernels, but for the one that takes stock: that of the WHILE node is
-// given its condition too.
-template <typename... Condition>
-void enqueueIteration(const Solver& solver, void (*stock)(System, Condition...),
-                      Condition... condition) {
+// For step 6: a kernel that is launched with this may start before the one ahead of it has ended.
+cudaLaunchAttribute mayStartEarly() {
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
+  return early;
+}
 
+// Every loop has the same four kernels. The third takes stock: it finds out whether the solve is
+// over. In a WHILE node, that one is given the node's condition too.
+template <typename... Condition>
+void enqueueIteration(const Solver& solver, void (*stock)(System, Condition...),
+                      Condition... condition) {
+  cudaLaunchAttribute early = mayStartEarly();
   cudaLaunchConfig_t grid{};
   grid.gridDim = solver.system.blocks();
   grid.blockDim = kThreads;
@@ -154,106 +159,108 @@ void solveInOneLaunch(const Solver& solver, cudaGraphExec_t loop) {
 
 #endif
 
+// ---- Step 6: programmatic dependent launch, for a loop on either side ----
+
+// Most of an iteration now goes between its kernels: each must end before the next is set up. With
+// mayStartEarly, a kernel starts early, and waits inside for the results of the
+// one ahead (awaitKernelAhead). Code for a GPU before sm_90 has no such wait, even on a newer one.
+bool canOverlap() {
+  cudaFuncAttributes code{};
+  checkCudaErrors(cudaFuncGetAttributes(&code, stockKernel));
+  return code.ptxVersion >= 90;
+}
+
 // ---- Checking and timing ----
 
 #include <algorithm>
-#include <array>
 #include <string>
+#include <vector>
 
 #include "helper_bench.h"
 #include "problem.cuh"
 
 using namespace samples;
 
-struct Settings {
-  int unrolled = 16;
-  int limit = 0;
-  bool overlap = false;
-};
+// The forms' places in the table. A machine that cannot run them all runs the first few.
+enum Step { kLaunches, kGraph, kBatch, kWhile, kUnrolled, kBatchOverlap, kTuned };
 
-static void addRatios(Bench& bench, const Timed& launches, const Timed& graph, const Timed& batch) {
-  bench.ratio(graph, launches);
-  bench.ratio(batch, graph);
+static void addRatios(Bench& bench, const std::vector<Timed>& timed, const std::string& suffix) {
+  auto ratio = [&](Step ours, Step theirs) {
+    if (ours < timed.size()) bench.ratio(timed[ours], timed[theirs]);
+  };
+  ratio(kGraph, kLaunches);
+  ratio(kBatch, kGraph);
+  ratio(kWhile, kGraph);
+  ratio(kWhile, kBatch);
+  ratio(kUnrolled, kWhile);
+  ratio(kUnrolled, kBatch);
+  ratio(kTuned, kUnrolled);
+  ratio(kTuned, kLaunches);
+  if (kTuned >= timed.size()) return;
+  const Step best = std::min({kLaunches, kGraph, kBatch, kBatchOverlap},
+                             [&](Step a, Step b) { return timed[a].median < timed[b].median; });
+  bench.addRatio("tuned_vs_best_host" + suffix, timed[kTuned].name, timed[best].name);
 }
 
-// Returns false, having done nothing, where the toolkit or the driver has no WHILE node.
-static bool compareWithLoops([[maybe_unused]] Bench& bench, [[maybe_unused]] const Solver& solver,
-                             [[maybe_unused]] int unrolled,
-                             [[maybe_unused]] const std::array<Form, 3>& onHost) {
+static void compareForms(Bench& bench, Poisson data, int unroll, bool hostOnly) {
+  const Solver solver{data.system(), data.seen, data.stream};
+  const Problem problem = data.solvedLike([&] { solveByLaunches(solver); });
+  const std::string several = std::to_string(unroll);
+
+  std::vector<Form> forms{
+      {"launches", "host: launches", problem, [&] { solveByLaunches(solver); }}};
+  std::vector<cudaGraphExec_t> graphs;
+  auto onHost = [&](const char* name, const std::string& label, Solver how, int iterations) {
+    cudaGraphExec_t round = graphs.emplace_back(recordRound(how, iterations));
+    forms.push_back({name, label, problem, [=] { solveByRounds(how, round, iterations); }});
+  };
+  onHost("graph", "host: graph of 1", solver, 1);
+  onHost("batch", "host: graph of " + several, solver, unroll);
+
 #if CUDART_VERSION >= 12040
+  auto onGpu = [&](const char* name, const std::string& label, Solver how, int iterations) {
+    cudaGraphExec_t loop = graphs.emplace_back(recordLoop(how, iterations));
+    forms.push_back({name, label, problem, [=] { solveInOneLaunch(how, loop); }});
+  };
   int driver = 0;
   checkCudaErrors(cudaDriverGetVersion(&driver));
-  if (driver < 12040) return false;
-  cudaGraphExec_t simple = recordLoop(solver, 1), longer = recordLoop(solver, unrolled);
-  const Problem& problem = onHost[0].problem;
-  const auto [launches, graph, batch, loop, tuned] = bench.timeInTurn({
-      onHost[0],
-      onHost[1],
-      onHost[2],
-      {"while", "GPU tests: WHILE around one", problem, [&] { solveInOneLaunch(solver, simple); }},
-      {"tuned", "GPU tests: WHILE around " + std::to_string(unrolled), problem,
-       [&] { solveInOneLaunch(solver, longer); }},
-  });
-  checkCudaErrors(cudaGraphExecDestroy(simple));
-  checkCudaErrors(cudaGraphExecDestroy(longer));
-  addRatios(bench, launches, graph, batch);
-  bench.ratio(loop, graph);
-  const Timed best = std::min({launches, graph, batch},
-                              [](const Timed& a, const Timed& b) { return a.median < b.median; });
-  bench.addRatio("while_vs_best_host" + problem.suffix, loop.name, best.name);
-  bench.addRatio("tuned_vs_best_host" + problem.suffix, tuned.name, best.name);
-  bench.ratio(tuned, launches);
-  return true;
-#else
-  return false;
-#endif
-}
-
-static void compareForms(Bench& bench, const Settings& settings, unsigned side, double tolerance,
-                         const std::string& suffix) {
-  Poisson data(bench, side, tolerance, settings.limit, suffix);
-  const Solver solver{data.system(), data.seen, data.stream, settings.overlap};
-  const Problem problem = data.solvedLike([&] { solveByLaunches(solver); });
-
-  const int unrolled = settings.unrolled;
-  cudaGraphExec_t one = recordRound(solver, 1), several = recordRound(solver, unrolled);
-  const std::array<Form, 3> onHost{{
-      {"launches", "host tests: launches", problem, [&] { solveByLaunches(solver); }},
-      {"graph", "host tests: a graph of one", problem, [&] { solveByRounds(solver, one, 1); }},
-      {"batch", "host tests: a graph of " + std::to_string(unrolled), problem,
-       [&] { solveByRounds(solver, several, unrolled); }},
-  }};
-  if (!compareWithLoops(bench, solver, unrolled, onHost)) {
-    const auto [launches, graph, batch] = bench.timeInTurn({onHost[0], onHost[1], onHost[2]});
-    addRatios(bench, launches, graph, batch);
-    bench.note("Left out: while and tuned. They need a toolkit and a driver for CUDA 12.4.");
+  const bool withLoops = driver >= 12040 && !hostOnly;
+  if (withLoops) {
+    onGpu("while", "GPU: WHILE of 1", solver, 1);
+    onGpu("unrolled", "GPU: WHILE of " + several, solver, unroll);
   }
-  checkCudaErrors(cudaGraphExecDestroy(one));
-  checkCudaErrors(cudaGraphExecDestroy(several));
+  if (withLoops && canOverlap()) {
+    const Solver overlapping{solver.system, solver.seen, solver.stream, true};
+    onHost("batch_overlap", "host: graph of " + several + ", overlapped", overlapping, unroll);
+    onGpu("tuned", "GPU: WHILE of " + several + ", overlapped", overlapping, unroll);
+  }
+#endif
+
+  addRatios(bench, bench.timeAllInTurn(forms), problem.suffix);
+  for (cudaGraphExec_t graph : graphs) checkCudaErrors(cudaGraphExecDestroy(graph));
+  if (hostOnly) return;
+  if (kWhile >= forms.size())
+    bench.note("Left out: while and all after it. They need a toolkit and a driver for CUDA 12.4.");
+  else if (kTuned >= forms.size())
+    bench.note("Left out: batch_overlap and tuned. They need a build for sm_90 or newer.");
 }
 
 int main(int argc, char** argv) {
   Options options("graphConditionalNodes", "When should the GPU decide that a loop is over?",
                   {"Points along each side of the grid", 127, 128, 60'000});
-  Settings settings;
-  options.addInteger("unroll", "Iterations in a round of batch and tuned", settings.unrolled, 1,
-                     256);
-  options.addInteger("limit", "Most iterations, or 0 for ten times the side and 100 more",
-                     settings.limit, 0, 1'000'000);
-  options.addFlag("overlap", "Let each kernel start before the last has ended", settings.overlap);
+  int unroll = 16, limit = 0;
+  options.addInteger("unroll", "Iterations in an unrolled round", unroll, 1, 256);
+  options.addInteger("limit", "Most iterations, or 0 for ten times the side and 100 more", limit, 0,
+                     1'000'000);
+  bool hostOnly = false;
+  options.addFlag("host-only", "Stop before the WHILE nodes, which some tools cannot follow",
+                  hostOnly);
   options.parseOrExit(argc, argv);
 
   Bench bench(options);
-  if (settings.overlap) {
-    cudaFuncAttributes code{};
-    checkCudaErrors(cudaFuncGetAttributes(&code, stockKernel));
-    settings.overlap = code.ptxVersion >= 90 && CUDART_VERSION >= 12030;
-    if (!settings.overlap)
-      bench.note("Left out: --overlap. It needs code for sm_90 and CUDA 12.3.");
-  }
-  compareForms(bench, settings, options.size, 1e-6, "");
+  compareForms(bench, Poisson(bench, options.size, 1e-6, limit, ""), unroll, hostOnly);
   // To a rougher tolerance: the same one would take thousands of far longer iterations.
   if (options.benchmark && !options.given("size"))
-    compareForms(bench, settings, 2048, 1e-2, "_large");
+    compareForms(bench, Poisson(bench, 2048, 1e-2, limit, "_large"), unroll, hostOnly);
   return bench.finish();
 }

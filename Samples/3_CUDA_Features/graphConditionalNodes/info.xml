@@ -63,5 +63,6 @@
     <large>405</large>
     <checked>401</checked>
     <features/>
+    <sanitize tools="racecheck synccheck">--host-only</sanitize>
   </testing>
 </entry>

@@ -56,7 +56,7 @@ class Poisson {
         }};
     bench_.verify("residual" + suffix_, ofResidual, [&] {
       solve();
-      if (seen.get()->done && seen.get()->iterations == limit_) {
+      if (seen.get()->iterations == limit_ && !seen.get()->converged()) {
         bench_.note("The solve reached its limit of " +
                     samples::formatQuantity(limit_, "iteration") + ".");
       }

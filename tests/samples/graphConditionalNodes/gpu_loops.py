@@ -1,8 +1,10 @@
 """Rounds of any length, a solve that cannot converge, and machines without WHILE nodes."""
 
-from running import FAILED, PASSED, Cases, device, probe, quick, run
+from running import FAILED, PASSED, Cases, device, probe, quick, run, version
 
 setUpModule = device
+
+STEPS = ["launches", "graph", "batch", "while", "unrolled", "batch_overlap", "tuned"]
 
 
 def iterations(*arguments):
@@ -22,16 +24,21 @@ class Loops(Cases):
         done = run(quick("--limit=5")).expect(FAILED, "residual")
         self.assertIn("reached its limit of 5 iterations", " ".join(done.result["notes"]))
 
-    def test_overlap_changes_no_count(self):
-        self.assertEqual(iterations("--overlap"), iterations())
 
+class Steps(Cases):
+    def test_a_new_machine_runs_them_all(self):
+        if min(version("toolkit"), version("driver_cuda")) < (12, 4):
+            self.skipTest("this machine has no WHILE node")
+        expected = STEPS if version("compute_capability") >= (9, 0) else STEPS[:5]
+        self.assertEqual(run(quick()).expect(PASSED).measured, expected)
 
-class LeftOut(Cases):
     def test_a_driver_without_while_nodes(self):
         done = probe(quick("--strict"), driver=12020).expect(PASSED)
-        self.assertEqual(done.measured, ["launches", "graph", "batch"])
-        self.assertRegex(" ".join(done.result["notes"]), r"Left out: while and tuned.*12\.4")
+        self.assertEqual(done.measured, STEPS[:3])
+        self.assertRegex(" ".join(done.result["notes"]), r"Left out: while.*12\.4")
 
-    def test_overlap_in_code_for_sm_75(self):
-        done = run(quick("--strict", "--overlap"), "ptx75").expect(PASSED)
-        self.assertRegex(" ".join(done.result["notes"]), "Left out: --overlap.*sm_90")
+    def test_code_for_sm_75(self):
+        done = run(quick("--strict"), "ptx75").expect(PASSED)
+        self.assertIn(done.measured, (STEPS[:3], STEPS[:5]))
+        needs = r"tuned.*sm_90" if "while" in done.measured else r"while.*12\.4"
+        self.assertRegex(" ".join(done.result["notes"]), f"Left out: .*{needs}")
