@@ -92,7 +92,7 @@ class Matrices {
     samples::fillDevice(b_.get(), n_ * inputPitch_, b);
 
     auto ofA = [&](std::size_t row, std::size_t column) { return a.at(row, column); };
-    auto ofTransposedB = [&](std::size_t row, std::size_t column) { return b.at(column, row); };
+    auto ofTransposedB = [&](std::size_t i, std::size_t j) { return b.at(j, i); };
     auto multiply = [&](double* c) {
       referenceKernel<<<samples::divideRoundingUp(m_ * n_, 8), 8 * 32>>>(product(), c);
       getLastCudaError("referenceKernel");
