@@ -31,3 +31,10 @@ class SampleOutput(unittest.TestCase):
                 outputs = blocks(SAMPLES[name] / "README.md", "console")
                 self.assertTrue(outputs, "the README shows no output")
                 self.check(outputs[0], json.loads(file.read_text("utf-8")))
+
+    def test_eighty_columns_hold_it(self):
+        # deviceQuery's lines are fixed by the scripts that read them.
+        for name in sorted(set(SAMPLES) - {"deviceQuery"}):
+            for output in blocks(SAMPLES[name] / "README.md", "console"):
+                with self.subTest(name):
+                    self.assertEqual([line for line in output.splitlines() if len(line) > 80], [])
