@@ -56,6 +56,9 @@ oldest_environment() {
     cmake=3.22 python=3.9 ninja
 }
 
+# shellcheck disable=SC2034 # The scripts that source this one use it.
+portable_cuda=13.0 # The archive's toolkit, unless another is asked for.
+
 # portable_environment CUDA_VERSION: a toolkit whose compiler links against glibc 2.28.
 portable_environment() {
   environment "portable-$1" "cuda-version=$1" cuda-nvcc cuda-cudart-dev cuda-cccl cuda-nvtx-dev \

@@ -4,8 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source .ci/environments.sh
 
-usage="usage: [CUDAARCHS=LIST] packaging/portable.sh [--cuda=13.0] [-DOPTION=VALUE...]"
-cuda=13.0
+usage="usage: [CUDAARCHS=LIST] packaging/portable.sh [--cuda=$portable_cuda] [-DOPTION=VALUE...]"
+cuda=$portable_cuda
 options=()
 for argument; do
   if [[ $argument =~ ^--cuda=([0-9]+\.[0-9]+)$ ]]; then
