@@ -161,9 +161,9 @@ void solveInOneLaunch(const Solver& solver, cudaGraphExec_t loop) {
 
 // ---- Step 6: programmatic dependent launch, for a loop on either side ----
 
-// Most of an iteration now goes between its kernels: each must end before the next is set up. With
-// mayStartEarly, a kernel starts early, and waits inside for the results of the
-// one ahead (awaitKernelAhead). Code for a GPU before sm_90 has no such wait, even on a newer one.
+// Each kernel still has to end before the next is set up. With mayStartEarly, the next starts early
+// and waits inside for the results of the one ahead (awaitKernelAhead). Code for a GPU before sm_90
+// has no such wait, even on a newer one.
 bool canOverlap() {
   cudaFuncAttributes code{};
   checkCudaErrors(cudaFuncGetAttributes(&code, stockKernel));
