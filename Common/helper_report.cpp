@@ -217,7 +217,7 @@ void Report::recordRatio(const std::string& name, double ratio, const Measuremen
 
 void Report::observe(const std::string& name, double value, const std::string& sentence) {
   observations_.emplace_back(name, json::number(value));
-  print(wrapText("  ", sentence));
+  if (!sentence.empty()) print(wrapText("  ", sentence));
 }
 
 void Report::note(const std::string& sentence) {

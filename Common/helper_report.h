@@ -81,7 +81,7 @@ class Report {
   void addRateRatio(const std::string& name, const std::string& variant,
                     const std::string& baseline);
 
-  // A fact that is neither checked nor timed: `sentence` in the text, `value` in the JSON.
+  // A fact that is neither checked nor timed: any `sentence` in the text, `value` in the JSON.
   void observe(const std::string& name, double value, const std::string& sentence);
   void note(const std::string& sentence);
 

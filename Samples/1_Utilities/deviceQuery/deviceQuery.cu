@@ -200,10 +200,9 @@ int main(int argc, char** argv) {
   report.print("\ndeviceQuery, CUDA Driver = CUDART, CUDA Driver Version = " + driverVersion() +
                ", CUDA Runtime Version = " + runtimeVersion() + ", NumDevs = " + to_string(count) +
                "\n");
-  if (options.json) {  // The text has these already.
-    report.observe("devices", count, "");
-    const double peak = 1e9 * peakBandwidth(options.device);
-    if (peak > 0) report.observe("peak_bytes_per_second", peak, "");
-  }
+  // The text has these already, so they come with no sentence.
+  report.observe("devices", count, "");
+  const double peak = 1e9 * peakBandwidth(options.device);
+  if (peak > 0) report.observe("peak_bytes_per_second", peak, "");
   return report.finishWithoutChecks("the driver answered; nothing was computed");
 }
