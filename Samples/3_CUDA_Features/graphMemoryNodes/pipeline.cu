@@ -182,15 +182,11 @@ cudaGraph_t buildNodeByNode(const std::vector<Chunk>& chunks, int device, int& r
 
 // ---- Checking and timing ----
 
-#include <filesystem>
-#include <fstream>
-#include <iterator>
-#include <random>
 #include <string>
 
 #include "device_pools.h"
 #include "helper_bench.h"
-#include "helper_file.h"
+#include "helper_dot.h"
 #include "other_lessons.h"
 
 using namespace samples;
@@ -247,23 +243,6 @@ Timed timeOutboundCopies(Bench& bench, const Chunk& host, Problem problem, cudaS
   });
 }
 
-// cudaGraphDebugDotPrint does not notice a write that fails, so its file is read back. A device or
-// a pipe cannot be, and gets a copy of a file that can.
-void writeDot(cudaGraph_t graph, const std::string& file) {
-  namespace fs = std::filesystem;
-  const std::string unique = "graph-" + std::to_string(std::random_device()()) + ".dot";
-  const std::string draft =
-      fs::is_other(file) ? (fs::temp_directory_path() / unique).string() : file;
-  const cudaError_t status = cudaGraphDebugDotPrint(graph, draft.c_str(), 0);
-  checkStatus(status, ("cudaGraphDebugDotPrint to " + draft).c_str(), __FILE__, __LINE__);
-  const std::string text(std::istreambuf_iterator<char>(std::ifstream(draft).rdbuf()), {});
-  if (draft != file) fs::remove(draft);
-  auto count = [&](char brace) { return std::count(text.begin(), text.end(), brace); };
-  if (count('{') == 0 || count('{') != count('}')) fail(draft + " could not be written in full");
-  if (draft == file) return;
-  if (const std::string error = writeFile(file, text); !error.empty()) fail(error);
-}
-
 }  // namespace
 
 void comparePipelines(Bench& bench, const std::string& dotFile) {
@@ -289,7 +268,9 @@ void comparePipelines(Bench& bench, const std::string& dotFile) {
                  capturePipeline(chunks, perChunk), stream);
   int reused = 0;
   cudaGraph_t graph = buildNodeByNode(chunks, bench.device, reused);
-  if (!dotFile.empty()) writeDot(graph, dotFile);
+  if (!dotFile.empty()) {
+    writeDotFile(dotFile, [&](const char* path) { return cudaGraphDebugDotPrint(graph, path, 0); });
+  }
   const auto built =
       timeAndDestroy(bench, "pipeline", "the graph built node by node", problem, graph, stream);
 
