@@ -9,6 +9,7 @@
   </course>
   <headline ratio="tuned_vs_simple">Four floats a thread: {} one float a thread</headline>
   <share ratio="tuned_vs_copy" of="limit">a copy on the GPU</share>
+  <roofline form="tuned">1/12</roofline>
   <exercise>
     <reference form="copy">a copy</reference>
     <step form="simple">Step 1: one thread for each element</step>

@@ -9,6 +9,7 @@
   </course>
   <headline ratio="tuned_vs_cub">2²⁸ floats: {} CUB</headline>
   <share ratio="tuned_vs_cub" of="library">CUB</share>
+  <roofline form="tuned">1/4</roofline>
   <exercise>
     <reference form="cub">CUB</reference>
     <step form="atomics_small">Step 1: an atomic for each element</step>

@@ -1,4 +1,4 @@
-// When should the GPU decide that a loop is over?
+// When should the GPU decide that a loop is over? Read simpleCudaGraphs first.
 //
 // A solver repeats a few short kernels until a number on the GPU is small enough. If the host makes
 // that test, the GPU is idle while the number is copied to the host and the next kernel is

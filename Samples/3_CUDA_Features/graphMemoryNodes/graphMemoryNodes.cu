@@ -1,12 +1,11 @@
-// What changes when a graph owns its allocations?
+// What changes when a graph owns its allocations? Read simpleCudaGraphs first.
 //
 // cudaMallocAsync takes GPU memory from a pool that CUDA keeps for reuse, and cudaFreeAsync gives
 // it back. They take effect in a stream's order, as a kernel does, so the host need not wait for a
 // kernel before it frees that kernel's memory. This is called stream-ordered allocation.
 //
-// A graph is a recording of GPU work, which one call launches. That costs less than a call for each
-// kernel. Each piece of work is a node, and an edge says that one node depends on another, and so
-// has to wait for it. Allocating and freeing can be nodes too, called memory nodes:
+// In simpleCudaGraphs, a graph's nodes were kernels and copies. Allocating and freeing can be nodes
+// too, called memory nodes:
 //
 //   allocate a temporary -> kernel writes it -> copy it to the output -> free it
 //
@@ -30,8 +29,7 @@ __global__ void addOneKernel(const float* input, float* output, std::size_t coun
   if (i < count) output[i] = input[i] + 1;
 }
 
-// A graph is only a description. Instantiating it prepares it for the GPU, and gives an executable
-// graph. That takes time, so an application would do it once, and launch the result many times.
+// Instantiating takes time, so an application would do it once, and launch the result many times.
 void launchOnceAndDestroy(cudaGraph_t graph, cudaStream_t stream) {
   cudaGraphExec_t executable = nullptr;
   checkCudaErrors(cudaGraphInstantiate(&executable, graph, 0));  // 0 means no flags.
@@ -43,10 +41,9 @@ void launchOnceAndDestroy(cudaGraph_t graph, cudaStream_t stream) {
 
 // ---- Step 1: allocate, kernel, free, recorded by stream capture ----
 
-// While a stream is being captured, calls into it run nothing and allocate nothing. Each adds a
-// node, with an edge from the one before. cudaMallocAsync still gives an address, which the later
-// nodes record. The default stream, also named cudaStreamLegacy, cannot be captured. `input` and
-// `output` are in device memory.
+// During a capture, cudaMallocAsync adds a node and allocates nothing. It still gives an address,
+// which the later nodes record. The default stream, also named cudaStreamLegacy, cannot be
+// captured. `input` and `output` are in device memory.
 void addOneByCapture(const float* input, float* output, std::size_t count, cudaStream_t stream) {
   if (count == 0) return;
   checkRequirement(stream != nullptr && stream != cudaStreamLegacy,

@@ -3,6 +3,7 @@
 import re
 import unittest
 
+import bugs
 from bugs import BUGS, SOURCE
 from running import FOLDER, PROGRAM, WAIVED, execute, help_text
 
@@ -38,6 +39,12 @@ class CommandLine(unittest.TestCase):
 
 
 class Lesson(unittest.TestCase):
+    def test_the_reports_in_the_readme_name_the_present_lines(self):
+        shown = re.findall(r"findingBugs\.cu:(\d+)", (FOLDER / "README.md").read_text("utf-8"))
+        lines = [bugs.PAST_THE_END, bugs.RACING_WRITE, bugs.RACING_READ, bugs.UNINITIALIZED_READ]
+        lines += [bugs.LATER_CALL, bugs.CHECK_OF_THE_LAUNCH, bugs.NULL_READ]
+        self.assertEqual(list(map(int, shown)), lines)
+
     def test_every_function_that_has_or_calls_a_bug_says_so_in_its_name(self):
         lesson = SOURCE.read_text("utf-8").partition(LINE)[0]
         functions = re.findall(r"(?ms)^(?:__global__ )?void (\w+)(\(.*?)^}", lesson)

@@ -11,7 +11,7 @@
   <type>exe</type>
   <options>
     <size>Integers in the large array</size>
-    <option name="kernels">1 to 1000</option>
+    <option name="kernels">1 to 1,000</option>
     <option name="dot">a file for Graphviz</option>
   </options>
   <primary_file>simpleCudaGraphs.cu</primary_file>

@@ -224,8 +224,8 @@ cudaGraph_t captureBranches(Chain chain, unsigned* scratch, TwoStreams streams) 
 #include <algorithm>
 #include <string>
 
-#include "dot_file.h"
 #include "helper_bench.h"
+#include "helper_dot.h"
 #include "other_lesson.h"
 #include "problem.cuh"
 
@@ -263,7 +263,10 @@ static void compareBranches(Bench& bench, std::size_t count, const std::string& 
 
   const Recording built = createRecording(buildBranches(chain, scratch));
   const Recording captured = createRecording(captureBranches(chain, scratch, streams));
-  if (!dotFile.empty()) writeDotFile(built.graph, dotFile);
+  if (!dotFile.empty()) {
+    writeDotFile(dotFile,
+                 [&](const char* path) { return cudaGraphDebugDotPrint(built.graph, path, 0); });
+  }
   auto runInStreams = [&] {
     enqueueBranches(chain, scratch, streams);
     checkCudaErrors(cudaStreamSynchronize(streams.first));

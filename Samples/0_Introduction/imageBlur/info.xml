@@ -9,6 +9,7 @@
   </course>
   <headline ratio="tuned_vs_copy">7 × 7 weights: {} a copy</headline>
   <share ratio="tuned_vs_copy" of="limit">a copy</share>
+  <roofline form="tuned">98/8</roofline>
   <exercise>
     <reference form="copy">a copy</reference>
     <step form="naive">Step 1: one thread for each pixel</step>

@@ -25,7 +25,7 @@
 
 #include "helper_cuda.h"
 
-constexpr int kWarpSize = 32, kWarpsPerBlock = 4, kThreadsPerBlock = kWarpsPerBlock * kWarpSize;
+constexpr int kWarpSize = 32, kThreadsPerBlock = 256;
 
 // The work is to repeat x = x * kFactor + kAddend. Each repeat makes x about 1% larger, so the
 // result shows whether all of them were done.
@@ -33,7 +33,7 @@ constexpr float kFactor = 1.01F, kAddend = 0.003F;
 
 // Checks what every step needs of its caller.
 void checkArguments(const float* in, const float* out, std::size_t count, int multiplyAdds) {
-  // Twice as many would need more blocks than a grid can have.
+  // This limit keeps the number of blocks below 2^31 - 1, the most that a grid can have.
   checkRequirement(count <= std::size_t{1} << 37, "at most 2^37 floats");
   checkRequirement(multiplyAdds >= 0, "a number of multiply-adds that is not negative");
   checkRequirement(out == in || out + count <= in || in + count <= out,
@@ -102,13 +102,16 @@ void multiplyAddFours(const float* in, float* out, std::size_t count, int multip
   checkArguments(in, out, count, multiplyAdds);
   if (count == 0) return;
   checkRequirement(samples::areAlignedTo(16, in, out), "arrays that are aligned to 16 bytes");
-  constexpr int kThreads = 256, kFloatsPerBlock = 4 * kThreads;
+  constexpr int kFloatsPerBlock = 4 * kThreadsPerBlock;
   const std::size_t blocks = (count + kFloatsPerBlock - 1) / kFloatsPerBlock;
-  foursKernel<<<blocks, kThreads, 0, stream>>>(in, out, count, multiplyAdds);
+  foursKernel<<<blocks, kThreadsPerBlock, 0, stream>>>(in, out, count, multiplyAdds);
   getLastCudaError("foursKernel");
 }
 
 // ---- Step 3: below the memory ceiling, when too few loads are in flight ----
+
+// This step has smaller blocks, so that an SM can be given as few as 4 warps.
+constexpr int kWarpsPerBlock = 4, kSmallBlock = kWarpsPerBlock * kWarpSize;
 
 // A load is "in flight" from when it starts until its value arrives, and that time is the latency.
 // A rule about queues, called Little's law, says:
@@ -124,7 +127,7 @@ void multiplyAddFours(const float* in, float* out, std::size_t count, int multip
 // grid-stride loop. Each float gets one multiply-add.
 template <int kLoads>
 __global__ void loadsKernel(const float* in, float* out, std::size_t count) {
-  constexpr std::size_t kFloatsPerBlock = std::size_t{kLoads} * kThreadsPerBlock;
+  constexpr std::size_t kFloatsPerBlock = std::size_t{kLoads} * kSmallBlock;
   const std::size_t stride = gridDim.x * kFloatsPerBlock;
 #pragma unroll 1  // Not unrolled, so that a thread has only one pass's loads in flight.
   for (std::size_t first = blockIdx.x * kFloatsPerBlock + threadIdx.x; first < count;
@@ -138,23 +141,24 @@ __global__ void loadsKernel(const float* in, float* out, std::size_t count) {
     float x[kLoads];
 #pragma unroll
     for (int load = 0; load < kLoads; ++load) {
-      const int offset = load * kThreadsPerBlock;
+      const int offset = load * kSmallBlock;
       x[load] = offset < left ? in[first + offset] : 0;
     }
 #pragma unroll
     for (int load = 0; load < kLoads; ++load) {
-      const int offset = load * kThreadsPerBlock;
+      const int offset = load * kSmallBlock;
       if (offset < left) out[first + offset] = fmaf(x[load], kFactor, kAddend);
     }
   }
 }
 
-// The most warps of that kernel that can be resident on one SM of the current device.
+// The most warps of that kernel that can be resident on one SM of the current device, which is the
+// GPU that this CPU thread's calls go to. The 0 says that the launch asks for no shared memory.
 template <int kLoads>
 int mostResidentWarps() {
   int blocks = 0;
-  checkCudaErrors(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, loadsKernel<kLoads>,
-                                                                kThreadsPerBlock, 0));
+  checkCudaErrors(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, loadsKernel<kLoads>, kSmallBlock, 0));
   return blocks * kWarpsPerBlock;
 }
 
@@ -173,7 +177,7 @@ void multiplyAddWithWarps(const float* in, float* out, std::size_t count, int wa
   checkCudaErrors(cudaGetDevice(&device));
   checkCudaErrors(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device));
   const int blocks = sms * warpsPerSm / kWarpsPerBlock;
-  loadsKernel<kLoads><<<blocks, kThreadsPerBlock, 0, stream>>>(in, out, count);
+  loadsKernel<kLoads><<<blocks, kSmallBlock, 0, stream>>>(in, out, count);
   getLastCudaError("loadsKernel");
 }
 
@@ -199,12 +203,12 @@ __global__ void branchKernel(const float* in, float* out, std::size_t count, int
 }
 
 // Element i gets kFactor if i / groupSize is even, and kOtherFactor if it is odd. The size of a
-// group must be a power of two, from 1 to 64.
+// group must be a power of two, from 1 to 128.
 void multiplyAddInBranches(const float* in, float* out, std::size_t count, int multiplyAdds,
                            int groupSize, cudaStream_t stream) {
   checkArguments(in, out, count, multiplyAdds);
   checkRequirement(groupSize > 0 && kThreadsPerBlock / 2 % groupSize == 0,
-                   "a group size that is a power of two, from 1 to 64");
+                   "a group size that is a power of two, from 1 to 128");
   if (count == 0) return;
   const std::size_t blocks = (count + kThreadsPerBlock - 1) / kThreadsPerBlock;
   branchKernel<<<blocks, kThreadsPerBlock, 0, stream>>>(in, out, count, multiplyAdds, groupSize);
