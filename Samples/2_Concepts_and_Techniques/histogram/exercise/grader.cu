@@ -63,6 +63,8 @@ int main(int argc, char** argv) {
     for (const std::size_t count : countsToTry()) {
       for (const bool equal : {false, true}) tryCount(exercise, count, equal, false);
     }
+    // A large grid gives each thread few bytes, so only this many overflow its own 8-bit counters.
+    tryCount(exercise, 268'435'459, true, false);
     tryCount(exercise, 268'435'459, false, true);
   });
 }
