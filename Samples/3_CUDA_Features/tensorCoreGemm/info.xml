@@ -2,7 +2,7 @@
 <entry>
   <name>tensorCoreGemm</name>
   <title>Feeding the tensor cores</title>
-  <description>What does it take to keep the tensor cores fed? Multiplies half-precision matrices of any shape with WMMA, from one fragment for each warp to large tiles, and on Hopper with TMA, wgmma and a ring buffer of tiles.</description>
+  <description>What does it take to keep the tensor cores fed? Multiplies half-precision matrices of any shape with WMMA, from one fragment for each warp to large tiles; with mma.sync and a cp.async pipeline; and on Hopper with TMA, wgmma, a ring buffer and a tile that is chosen by the shape.</description>
   <course>
     <group>Advanced kernels</group>
     <place>430</place>
@@ -15,6 +15,8 @@
     <option name="m">rows of C</option>
     <option name="n">columns of C</option>
     <option name="k">columns of A and B</option>
+    <option name="padded">rows start on a cache line</option>
+    <option name="tiling">0 to 7</option>
   </options>
   <primary_file>tensorCoreGemm.cu</primary_file>
   <required_dependencies>
@@ -27,8 +29,13 @@
   </keyconcepts>
   <keywords>
     <keyword>WMMA</keyword>
+    <keyword>mma.sync</keyword>
+    <keyword>ldmatrix</keyword>
+    <keyword>cp.async</keyword>
     <keyword>wgmma</keyword>
     <keyword>TMA</keyword>
+    <keyword>multicast</keyword>
+    <keyword>wave quantization</keyword>
     <keyword>GEMM</keyword>
     <keyword>cuBLAS</keyword>
   </keywords>
@@ -43,6 +50,7 @@
     <toolkit>cudaGetDevice</toolkit>
     <toolkit>cudaGetDriverEntryPoint</toolkit>
     <toolkit>cudaGetDriverEntryPointByVersion</toolkit>
+    <toolkit>cudaLaunchKernelEx</toolkit>
     <toolkit>cudaMemcpy</toolkit>
     <toolkit>cudaMemcpy2D</toolkit>
     <toolkit>cudaMemsetAsync</toolkit>
@@ -66,7 +74,7 @@
     </env>
   </supported_envs>
   <testing>
-    <!-- Five steps along k, so that the ring of four slots wraps. -->
+    <!-- Five steps along k, so that the three stages and the ring of four slots wrap. -->
     <quick>--size=300 --n=260</quick>
     <sizes>7 8 9 63 64 65 127 128 129 2049</sizes>
     <large>8704</large>

@@ -27,12 +27,13 @@ struct PaddedHalves {
 
 class Matrices {
  public:
-  Matrices(samples::Bench& bench, int m, int n, int k, std::string suffix)
-      : bench_(bench),
-        shape_(ifItFits({nullptr, nullptr, nullptr, m, n, k})),
-        suffix_(std::move(suffix)) {}
+  // The pointers of `shape` are not used.
+  Matrices(samples::Bench& bench, Product shape, std::string suffix)
+      : bench_(bench), shape_(ifItFits(shape)), suffix_(std::move(suffix)) {}
 
-  Product product() const { return {a_, b_, c_, shape_.m, shape_.n, shape_.k}; }
+  Product product() const {
+    return {a_, b_, c_, shape_.m, shape_.n, shape_.k, shape_.pitchMultiple};
+  }
 
   // These sums are exact in float, in any order, so C is rounded once and must match to the bit.
   // Up to 2,048, which few of them pass, a half is exact too, and one lost term shows.

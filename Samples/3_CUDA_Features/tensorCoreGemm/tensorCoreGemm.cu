@@ -22,7 +22,8 @@
 //
 // The rule: all lanes of the warp must make each WMMA call together, with the same arguments.
 //
-// Then read hopper.cu, where the hardware moves the tiles in place of the threads.
+// Then read mma.cu, which moves the tiles with fewer instructions and further ahead, and hopper.cu,
+// where the hardware moves them in place of the threads.
 
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
@@ -205,8 +206,9 @@ void multiplyWithWmma(Product p, cudaStream_t stream) {
 
 #include "helper_bench.h"
 #include "helper_cublas.h"
-#include "other_lesson.h"
+#include "other_lessons.h"
 #include "problem.cuh"
+#include "tiling.h"
 
 using namespace samples;
 
@@ -219,14 +221,44 @@ static void multiplyWithCublas(cublasHandle_t handle, Product p) {
                                CUBLAS_GEMM_DEFAULT));
 }
 
-static void compareForms(Bench& bench, int m, int n, int k, const std::string& suffix,
-                         bool timed = true) {
-  Matrices data(bench, m, n, k, suffix);
+// The ladder has each step against the one before. These say what a whole lesson or idea is worth.
+static void addFurtherRatios(Bench& bench, const std::vector<Timed>& all) {
+  auto ratio = [&](const std::string& ours, const std::string& theirs) {
+    for (const Timed& one : all) {
+      for (const Timed& other : all) {
+        if (one.form == ours && other.form == theirs) bench.ratio(one, other);
+      }
+    }
+  };
+  ratio("wgmma", "wmma");
+  ratio("tuned", "persistent");
+  ratio("tuned", "tma_store");
+  for (const char* ours : {"wmma", "mma", "tuned"}) ratio(ours, "cublas");
+}
+
+static void noteStepsLeftOut(Bench& bench) {
+  const int major = deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device);
+  if (!hasMmaStep()) {
+    bench.note(
+        std::string("Left out: mma. It needs ") +
+        (major >= 8 ? "a build for sm_80 or newer." : "a GPU of compute capability 8.0 or newer."));
+  }
+  if (!hasHopperSteps()) {
+    bench.note(std::string("Left out: wgmma, ring, persistent, tma_store, multicast and tuned. ") +
+               (major == 9 ? "They need a build for sm_90a, with CUDA 12.5 or newer."
+                           : "They need a GPU of compute capability 9.0."));
+  }
+}
+
+static void compareForms(Bench& bench, Product shape, int tiling, const std::string& suffix,
+                         bool timed) {
+  Matrices data(bench, shape, suffix);
   const Product product = data.product();
   auto stepsOn = [&](const Problem& problem) {
     std::vector<Form> steps{{"wmma", "WMMA, tiles of 128 x 128", problem,
                              [&] { multiplyWithWmma(product, data.stream); }}};
-    addHopperSteps(steps, problem, product, data.stream);
+    addMmaStep(steps, problem, product, data.stream);
+    addHopperSteps(steps, problem, product, data.stream, tiling);
     return steps;
   };
   auto inOneWarp = [&] { multiplyWithOneWarp(product, data.stream); };
@@ -235,8 +267,10 @@ static void compareForms(Bench& bench, int m, int n, int k, const std::string& s
   bench.verifyAll(stepsOn(exact), exact);
   if (!timed) return;
 
+  const int m = shape.m, n = shape.n, k = shape.k;
   bench.section("Multiply " + formatCount(m) + " x " + formatCount(k) + " by " + formatCount(k) +
-                " x " + formatCount(n) + " halves");
+                " x " + formatCount(n) + " halves" +
+                (shape.pitchMultiple == 64 ? ", with padded rows" : ""));
   const Cublas handle(data.stream);
   // Otherwise cuBLAS may split k and add the partial sums as halves, which is less precise.
   checkCudaErrors(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
@@ -247,15 +281,10 @@ static void compareForms(Bench& bench, int m, int n, int k, const std::string& s
                      [&] { multiplyWithCublas(handle, product); });
   const std::vector<Timed> all = bench.timeAllInTurn(forms);
   bench.ratio(all[0], first);
-  if (hasHopperSteps()) bench.ratio(all[0], all.back());
-  bench.ladderAndRivals(all, 1);
+  bench.ladder({all.begin(), all.end() - 1});
+  addFurtherRatios(bench, all);
 
-  if (!hasHopperSteps()) {
-    const bool isHopper = deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device) == 9;
-    bench.note(std::string("Left out: wgmma, ring, persistent and tuned. They need ") +
-               (isHopper ? "a build for sm_90a, with CUDA 12.5 or newer."
-                         : "a GPU of compute capability 9.0."));
-  }
+  noteStepsLeftOut(bench);
   if (n % 8 != 0 || k % 8 != 0) {
     bench.note("This is no fair race: cuBLAS's fastest kernels need n and k to be multiples of 8.");
   }
@@ -266,24 +295,37 @@ int main(int argc, char** argv) {
   // The plain size is no multiple of a tile, and gives an H100's persistent blocks two tiles each.
   Options options("tensorCoreGemm", "What does it take to keep the tensor cores fed?",
                   {"Each side of the matrices", 2752, 4096, kLongestSide});
-  int m = 0, n = 0, k = 0;
+  int m = 0, n = 0, k = 0, tiling = 0;
+  bool padded = false;
   options.addInteger("m", "Rows of A and C, or 0 for --size", m, 0, kLongestSide);
   options.addInteger("n", "Rows of B and columns of C, or 0 for --size", n, 0, kLongestSide);
   options.addInteger("k", "Columns of A and B, or 0 for --size", k, 0, kLongestSide);
+  options.addFlag("padded", "Pad every row to a multiple of 128 bytes", padded);
+  options.addInteger("tiling", "Tiling of tuned, or 0 to choose by shape", tiling, 0, kTilingCount);
   options.parseOrExit(argc, argv);
   auto orSize = [&](int side) { return side != 0 ? side : static_cast<int>(options.size); };
 
   Bench bench(options);
-  compareForms(bench, orSize(m), orSize(n), orSize(k), "");
+  auto shape = [&](int rows, int columns, int depth) {
+    return Product{nullptr, nullptr, nullptr, rows, columns, depth, padded ? 64 : 8};
+  };
+  compareForms(bench, shape(orSize(m), orSize(n), orSize(k)), tiling, "", true);
   // Also check oblong shapes with padded rows, which reveal swapped sides and any use of padding.
   if (m == 0 && n == 0) {
-    compareForms(bench, 691, 403, 333, "_tall", false);
-    compareForms(bench, 277, 555, 701, "_flat", false);
+    compareForms(bench, shape(691, 403, 333), tiling, "_tall", false);
+    compareForms(bench, shape(277, 555, 701), tiling, "_flat", false);
   }
   if (options.benchmark && !options.given("size") && m + n + k == 0) {
-    compareForms(bench, 8192, 8192, 8192, "_large");
-    compareForms(bench, 4104, 4104, 4104, "_ragged");  // 8 more than whole tiles.
-    compareForms(bench, 64, 8192, 8192, "_thin");
+    // 4,104 is 8 more than whole tiles, so only one row in 8 starts on a cache line unless padded.
+    const Product ragged = shape(4104, 4104, 4104);
+    Product paddedRagged = ragged;
+    paddedRagged.pitchMultiple = 64;
+    compareForms(bench, shape(8192, 8192, 8192), tiling, "_large", true);
+    compareForms(bench, ragged, tiling, "_ragged", true);
+    compareForms(bench, paddedRagged, tiling, "_padded", true);
+    compareForms(bench, shape(64, 8192, 8192), tiling, "_thin", true);
+    compareForms(bench, shape(512, 4096, 4096), tiling, "_wide", true);
+    compareForms(bench, shape(1024, 1024, 1024), tiling, "_small", true);
   }
   return bench.finish();
 }

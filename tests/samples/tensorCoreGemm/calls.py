@@ -7,9 +7,11 @@ auto halves = [](float value) { return filled(64 * 64, __float2half(value)); };
 auto first = [](const half* c) { return __half2float(at(c)); };
 half *a = halves(1), *b = halves(2), *c = halves(7);
 std::vector steps{multiplyWithOneWarp, multiplyWithWmma};
+if (mma::hasMmaStep()) steps.push_back(mma::multiplyWithMma);
 if (hopper::hasHopperSteps()) {
   steps.insert(steps.end(), {hopper::multiplyWithWgmma, hopper::multiplyInRing,
-                             hopper::multiplyPersistently, hopper::multiplyAndStoreByTma});
+                             hopper::multiplyPersistently, hopper::multiplyAndStoreByTma,
+                             hopper::multiplyWithMulticast, hopper::multiplyWithBestTiling});
 }
 """
 
@@ -35,6 +37,18 @@ CALLS = [
         """,
     ),
     Call(
+        "padded rows, which start on no cache line",
+        """
+        for (auto step : steps) {
+          for (int multiple : {8, 16, 32, 64}) {
+            c = halves(7);
+            step({a + 8, b + 8, c, 3, 5, 7, multiple}, nullptr);
+            EXPECT(first(c + 2 * multiple + 4) == 14 && first(c + 3 * multiple) == 7);
+          }
+        }
+        """,
+    ),
+    Call(
         "under capture",
         """
         cudaStream_t stream = newStream();
@@ -54,6 +68,21 @@ CALLS = [
         "a slice, by TMA",
         "hopper::multiplyInRing({a, b, c + 2, 8, 8, 8}, nullptr);",
         refusal="aligned to 16 bytes",
+    ),
+    Call(
+        "a slice, by cp.async",
+        "mma::multiplyWithMma({a, b + 4, c, 8, 8, 8}, nullptr);",
+        refusal="aligned to 16 bytes",
+    ),
+    Call(
+        "an odd pitch",
+        "multiplyWithWmma({a, b, c, 8, 8, 8, 24}, nullptr);",
+        refusal="a pitchMultiple of",
+    ),
+    Call(
+        "a tiling that does not exist",
+        "hopper::multiplyWithTiling(hopper::kTilingCount, {a, b, c, 8, 8, 8}, nullptr);",
+        refusal="an index into kTilings",
     ),
     Call(
         "a build without wgmma",

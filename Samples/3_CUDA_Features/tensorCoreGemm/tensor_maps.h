@@ -1,0 +1,56 @@
+// Tensor maps, which describe a matrix and its tiles to TMA. The host makes them for hopper.cu.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+
+#include "helper_cuda.h"
+#include "product.h"
+#include "tiling.h"
+
+// A kernel must declare this parameter __grid_constant__, which lets it take the parameter's own
+// address. Otherwise the compiler makes a copy in each thread's local memory, which TMA cannot use.
+struct Maps {
+  CUtensorMap a, b, c;
+};
+
+// cuTensorMapEncodeTiled makes a tensor map. It belongs to the driver API, the lower-level
+// interface in the driver's library, libcuda. Asking the runtime for its address avoids linking
+// that library.
+inline decltype(&cuTensorMapEncodeTiled) fetchEncoder() {
+  void* function = nullptr;
+#if CUDART_VERSION >= 13000
+  checkCudaErrors(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000,
+                                                   cudaEnableDefault, nullptr));
+#else
+  checkCudaErrors(
+      cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault, nullptr));
+#endif
+  if (function == nullptr) samples::fail("the driver has no cuTensorMapEncodeTiled");
+  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
+}
+
+// Describes a matrix with tiles of tileRows x 64 halves. Sizes and coordinates are given with the
+// column first. TMA reads zeros beyond the matrix's edge and writes nothing there, so any
+// shape works.
+inline CUtensorMap mapOf(const half* matrix, unsigned rows, unsigned columns, int pitch,
+                         unsigned tileRows) {
+  static const auto cuTensorMapEncodeTiled = fetchEncoder();
+  const cuuint64_t sides[] = {columns, rows}, rowBytes[] = {pitch * sizeof(half)};
+  const cuuint32_t tile[] = {64, tileRows}, everyElement[] = {1, 1};
+  CUtensorMap map{};
+  checkCudaErrors(cuTensorMapEncodeTiled(
+      &map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 2, const_cast<half*>(matrix), sides, rowBytes, tile,
+      everyElement, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+      CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
+  return map;
+}
+
+// A map contains its matrix's address, so each matrix needs its own. Making one takes little time.
+// The blocks of a cluster each load an equal share of B's tile.
+inline Maps mapsOf(Product p, Tiling tiling = {}) {
+  return {mapOf(p.a, p.m, p.k, p.inputPitch(), tiling.height),
+          mapOf(p.b, p.n, p.k, p.inputPitch(), tiling.width / tiling.blocks),
+          mapOf(p.c, p.m, p.n, p.outputPitch(), 64)};
+}
