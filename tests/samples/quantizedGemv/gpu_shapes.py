@@ -6,12 +6,12 @@ setUpModule = device
 
 
 class Shapes(Cases):
-    def test_one_group_whole_passes_of_a_warp_and_the_longest_row(self):
+    def test_one_group_whole_passes_of_a_block_and_the_longest_row(self):
         def check(rows, columns):
             done = run([f"--size={rows}", f"--columns={columns}", "--repeats=1"]).expect(PASSED)
             assert done.result["checks"][0]["matched"] == rows
 
-        shapes = [(1, 128), (600_001, 128), (9, 896), (9, 1024), (9, 2176), (3, 2**20)]
+        shapes = [(1, 128), (600_001, 128), (9, 896), (9, 1024), (9, 2048), (9, 2176), (3, 2**20)]
         self.check_each(check, shapes)
 
     def test_the_quantization_error_is_that_of_15_levels(self):

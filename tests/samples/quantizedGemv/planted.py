@@ -18,6 +18,7 @@ MISTAKES = [
         "i < chunksInRow",
         "i < chunksInRow / kWarpSize * kWarpSize",
     ),
-    Mistake("dropped last rows", "chunkKernel(", "firstRow >= p.rows", "firstRow + 3 >= p.rows"),
-    Mistake("codes without their offset", "half2 unpackPair", "8 + 8.0F / 128", "8"),
+    Mistake("dropped last rows", "void storeRows", "row >= p.rows", "row >= p.rows / 8 * 8"),
+    Mistake("a missing barrier", "void storeRows", "__syncthreads();", "", is_shy=True),
+    Mistake("codes without their offset", "half2 unpackPair", " - 8.0F / 128", ""),
 ]

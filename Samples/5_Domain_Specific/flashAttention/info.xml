@@ -71,8 +71,9 @@
     </env>
   </supported_envs>
   <testing>
-    <!-- Three of Hopper's tiles, so that the rings of two slots wrap. -->
-    <quick>--size=300 --batch=1 --heads=2 --product=200</quick>
+    <!-- Three of Hopper's tiles, so that the rings of two slots wrap. The tests spoil the first
+         and the last output by a part of its value, so neither may be near 0, as the last is at 300. -->
+    <quick>--size=301 --batch=1 --heads=2 --product=200</quick>
     <sizes>15 16 17 63 64 65 127 128 129 384 385</sizes>
     <!-- The stored scores grow with the square of the size. -->
     <large>3165</large>
@@ -82,7 +83,7 @@
     <checked forms="*_hard64*">77760</checked>
     <checked forms="*_hard128*">127872</checked>
     <checked forms="cublas*">40000</checked>
-    <checked>76800</checked>
+    <checked>77056</checked>
     <features/>
   </testing>
 </entry>

@@ -51,10 +51,11 @@ bool checkProduct(const void* weights, Product p) {
   return true;
 }
 
-int blocksFor(int rows, int rowsPerWarp) { return (rows - 1) / (kWarps * rowsPerWarp) + 1; }
+int blocksFor(int rows, int rowsPerBlock) { return (rows - 1) / rowsPerBlock + 1; }
 
 // ---- Step 1: FP16 weights, and one warp for each row ----
 
+// Cooperative groups add up the 32 lanes' values, and give every lane the sum.
 __device__ float sumInWarp(float own) {
   return cg::reduce(cg::tiled_partition<kWarpSize>(cg::this_thread_block()), own,
                     cg::plus<float>());
@@ -78,7 +79,7 @@ __global__ void halfKernel(const half* weights, Product p) {
 
 void multiplyHalves(const half* weights, Product p, cudaStream_t stream) {
   if (!checkProduct(weights, p)) return;
-  halfKernel<<<blocksFor(p.rows, 1), dim3(kWarpSize, kWarps), 0, stream>>>(weights, p);
+  halfKernel<<<blocksFor(p.rows, kWarps), dim3(kWarpSize, kWarps), 0, stream>>>(weights, p);
   getLastCudaError("halfKernel");
 }
 
@@ -151,22 +152,27 @@ __global__ void wordKernel(Quantized w, Product p) {
 
 void multiplyQuantized(Quantized w, Product p, cudaStream_t stream) {
   if (!checkProduct(w.words, p)) return;
-  wordKernel<<<blocksFor(p.rows, 1), dim3(kWarpSize, kWarps), 0, stream>>>(w, p);
+  wordKernel<<<blocksFor(p.rows, kWarps), dim3(kWarpSize, kWarps), 0, stream>>>(w, p);
   getLastCudaError("wordKernel");
 }
 
 // ---- Step 3: thread coarsening, with 16-byte loads from four rows ----
 
 // A chunk is 4 words, or 32 weights, which one instruction loads. The 32 values of x that belong to
-// it take 64 bytes, four times as many as the chunk. Neighbouring lanes therefore read x at
-// addresses that are 64 bytes apart, which is slow even from the L1 cache. So a lane loads its
-// values of x once, and uses them for several rows.
+// it take 64 bytes, four times as many as the chunk. So loading x is slow, even from the L1 cache,
+// unless each load serves several rows. A thread therefore uses its values of x for four rows. And
+// two neighbouring threads take the same columns of different rows, so that one access to x serves
+// both. A block computes eight rows:
+//
+//              chunk   0    1    2  ...   63   64  ...
+//   rows 0-3   thread  0    2    4  ...  126    0  ...
+//   rows 4-7           1    3    5  ...  127    1  ...
 constexpr int kChunk = 32;
-constexpr int kRowsPerWarp = 4;
+constexpr int kThreads = kWarps * kWarpSize, kRowsPerThread = 4, kRowsPerBlock = 2 * kRowsPerThread;
 
 // The second argument of __launch_bounds__ says how many blocks should fit on an SM. With 7 blocks,
-// a thread may use 72 registers. With fewer registers, the compiler loads the last row only after
-// it has used the first, so fewer loads are in flight.
+// a thread may use up to 72 registers, which is enough to have the loads of all four rows in flight
+// at once.
 constexpr int kResidentBlocks = 7;
 
 struct DotInFloats {
@@ -176,39 +182,53 @@ struct DotInFloats {
   }
 };
 
-template <typename Dot>
-__global__ void __launch_bounds__(kWarpSize* kWarps, kResidentBlocks)
-    chunkKernel(Quantized w, Product p, Dot dot) {
-  const int firstRow = (blockIdx.x * kWarps + threadIdx.y) * kRowsPerWarp;
-  if (firstRow >= p.rows) return;
-  const unsigned chunksInRow = p.columns / kChunk;
-  float sums[kRowsPerWarp] = {};
-  for (unsigned i = threadIdx.x; i < chunksInRow; i += kWarpSize) {
-    uint4 chunks[kRowsPerWarp], x[4];
-    half scales[kRowsPerWarp];
+// Adds up the sums of all the even threads, and those of all the odd threads, and stores them.
+__device__ void storeRows(const float (&sums)[kRowsPerThread], Product p) {
+  __shared__ float ofWarps[kWarps][kRowsPerBlock];
+  const int warp = threadIdx.x / kWarpSize, lane = threadIdx.x % kWarpSize;
 #pragma unroll
-    for (int r = 0; r < kRowsPerWarp; ++r) {
+  for (int r = 0; r < kRowsPerThread; ++r) {
+    float sum = sums[r];
+    // This stops before the distance 1, so lane 0 gets the even lanes' sum, and lane 1 the odd's.
+    for (int apart = kWarpSize / 2; apart > 1; apart /= 2) sum += __shfl_down_sync(~0U, sum, apart);
+    if (lane < 2) ofWarps[warp][lane * kRowsPerThread + r] = sum;
+  }
+  __syncthreads();
+  const int row = blockIdx.x * kRowsPerBlock + threadIdx.x;
+  if (threadIdx.x >= kRowsPerBlock || row >= p.rows) return;
+  float sum = 0;
+  for (int other = 0; other < kWarps; ++other) sum += ofWarps[other][threadIdx.x];
+  p.y[row] = __float2half(sum);
+}
+
+template <typename Dot>
+__global__ void __launch_bounds__(kThreads, kResidentBlocks)
+    chunkKernel(Quantized w, Product p, Dot dot) {
+  const int firstRow = blockIdx.x * kRowsPerBlock + threadIdx.x % 2 * kRowsPerThread;
+  const unsigned chunksInRow = p.columns / kChunk;
+  float sums[kRowsPerThread] = {};
+  for (unsigned i = threadIdx.x / 2; i < chunksInRow; i += kThreads / 2) {
+    uint4 chunks[kRowsPerThread], x[4];
+    half scales[kRowsPerThread];
+#pragma unroll
+    for (int r = 0; r < kRowsPerThread; ++r) {
       // A row beyond the end reads the last row again, which needs no branch. It is not stored.
       const std::size_t at = std::size_t(min(firstRow + r, p.rows - 1)) * chunksInRow + i;
-      chunks[r] = reinterpret_cast<const uint4*>(w.words)[at];
+      // __ldcs is a load that tells the caches that the data will not be needed again.
+      chunks[r] = __ldcs(reinterpret_cast<const uint4*>(w.words) + at);
       scales[r] = w.scales[at / (kGroup / kChunk)];
     }
 #pragma unroll
     for (int k = 0; k < 4; ++k) x[k] = reinterpret_cast<const uint4*>(p.x)[std::size_t{i} * 4 + k];
 #pragma unroll
-    for (int r = 0; r < kRowsPerWarp; ++r) sums[r] += __half2float(scales[r]) * dot(chunks[r], x);
+    for (int r = 0; r < kRowsPerThread; ++r) sums[r] += __half2float(scales[r]) * dot(chunks[r], x);
   }
-#pragma unroll
-  for (int r = 0; r < kRowsPerWarp; ++r) {
-    const float sum = sumInWarp(sums[r]);
-    if (threadIdx.x == 0 && firstRow + r < p.rows) p.y[firstRow + r] = __float2half(sum);
-  }
+  storeRows(sums, p);
 }
 
 void multiplyInChunks(Quantized w, Product p, cudaStream_t stream) {
   if (!checkProduct(w.words, p)) return;
-  const int blocks = blocksFor(p.rows, kRowsPerWarp);
-  chunkKernel<<<blocks, dim3(kWarpSize, kWarps), 0, stream>>>(w, p, DotInFloats{});
+  chunkKernel<<<blocksFor(p.rows, kRowsPerBlock), kThreads, 0, stream>>>(w, p, DotInFloats{});
   getLastCudaError("chunkKernel");
 }
 
@@ -220,20 +240,24 @@ void multiplyInChunks(Quantized w, Product p, cudaStream_t stream) {
 // DotInHalves corrects.
 //
 // This function unpacks codes 2i and 2i + 1. They are 16 bits apart, like the two elements of a
-// half2, so each instruction serves both.
+// half2, so each instruction serves both. For an odd i, it saves a shift by leaving the codes 4
+// bits higher in the mantissa. The half is then 8 + code / 8, so it is first multiplied by 1/16,
+// which costs nothing more: __hfma2(a, b, c) is a * b + c, in one instruction.
 __device__ half2 unpackPair(unsigned word, int i) {
-  const unsigned shifted = word >> 4 * i, mask = 0x000F000F;
+  const unsigned shifted = i < 2 ? word : word >> 8, mask = i % 2 == 0 ? 0x000F000F : 0x00F000F0;
   // This is (shifted & mask) | 0x48004800, which would take two instructions if written so. PTX's
   // lop3 computes any bitwise function of three words, and 0xEA is the truth table of this one.
   unsigned bits;
   asm("lop3.b32 %0, %1, %2, 0x48004800, 0xEA;" : "=r"(bits) : "r"(shifted), "r"(mask));
-  return __hsub2(reinterpret_cast<const half2&>(bits), __float2half2_rn(8 + 8.0F / 128));
+  const float factor = i % 2 == 0 ? 1 : 1.0F / 16;
+  return __hfma2(reinterpret_cast<const half2&>(bits), __float2half2_rn(factor),
+                 __float2half2_rn(-8 * factor - 8.0F / 128));
 }
 
-// __hfma2(a, b, c) is a * b + c for both elements of a half2. A half has only 11 bits of precision,
-// so each of the two sums collects only 16 products, and is then converted to a float. The sums
-// cannot overflow, because no factor from unpackPair is larger than 1/16. But such small factors
-// have a price: the products lose precision if all elements of x are smaller than about 0.001.
+// A half has only 11 bits of precision, so each of the two sums in a half2 collects only 16
+// products, and is then converted to a float. The sums cannot overflow, because no factor from
+// unpackPair is larger than 1/16. But such small factors have a price: the products lose precision
+// if all elements of x are smaller than about 0.001.
 struct DotInHalves {
   __device__ float operator()(uint4 chunk, const uint4 (&x)[4]) const {
     const unsigned words[4] = {chunk.x, chunk.y, chunk.z, chunk.w};
@@ -249,8 +273,7 @@ struct DotInHalves {
 
 void multiplyInPairs(Quantized w, Product p, cudaStream_t stream) {
   if (!checkProduct(w.words, p)) return;
-  const int blocks = blocksFor(p.rows, kRowsPerWarp);
-  chunkKernel<<<blocks, dim3(kWarpSize, kWarps), 0, stream>>>(w, p, DotInHalves{});
+  chunkKernel<<<blocksFor(p.rows, kRowsPerBlock), kThreads, 0, stream>>>(w, p, DotInHalves{});
   getLastCudaError("chunkKernel");
 }
 
@@ -308,7 +331,7 @@ static void compareForms(Bench& bench, int rows, int columns, Values values) {
     forms.emplace_back(name, label, dequantized, [&, step] { step(quantized, product, stream); });
   };
   add("int4", "4-bit weights", multiplyQuantized);
-  add("wide", "16-byte loads, four rows a warp", multiplyInChunks);
+  add("wide", "16-byte loads, four rows a thread", multiplyInChunks);
   add("tuned", "unpacked in half2", multiplyInPairs);
   // Whole numbers lose nothing in quantizing, so all the forms have the same answer.
   if (values == Values::kWhole) return bench.verifyAll(forms, dequantized);
