@@ -11,6 +11,7 @@ dependencies:
   - cuda-cccl
   - cuda-nvtx-dev
   - libcublas-dev
+  - libcusparse-dev
   - cmake>=3.25
   - make
   - python>=3.9

@@ -58,7 +58,7 @@ SCRIPT
 # so that the build without it is tried too.
 oldest_environment() {
   environment oldest cuda-version=12.2 cuda-nvcc cuda-cudart-dev cuda-cccl libcublas-dev \
-    cmake=3.22 python=3.9 ninja
+    libcusparse-dev cmake=3.22 python=3.9 ninja
 }
 
 # shellcheck disable=SC2034 # The scripts that source this one use it.
@@ -67,7 +67,7 @@ portable_cuda=13.0 # The archive's toolkit, unless another is asked for.
 # portable_environment CUDA_VERSION: a toolkit whose compiler links against glibc 2.28.
 portable_environment() {
   environment "portable-$1" "cuda-version=$1" cuda-nvcc cuda-cudart-dev cuda-cccl cuda-nvtx-dev \
-    libcublas-dev sysroot_linux-64=2.28 cmake ninja python patchelf
+    libcublas-dev libcusparse-dev sysroot_linux-64=2.28 cmake ninja python patchelf
 }
 
 # The libraries of RHEL 8, to run programs on: glibc 2.28, and those of GCC 8.

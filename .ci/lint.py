@@ -93,9 +93,6 @@ def tidy_commands(tools: Path, sources: list[Path]) -> list[list[object]]:
     if not sources:
         return []
     flags = project_flags(tools)
-    # A benchmark includes a header that is made only for a sample that is built, and no draft is.
-    drafts = {folder.name for folder in ROOT.glob("drafts/*/*")}
-    sources = [s for s in sources if not (s.match("benchmark_*.cu") and s.parent.name in drafts)]
     host, cuda, barrier = toolkit_flags()
     host.append(f"-idirafter{tools.parent / 'include'}")  # GoogleTest: this clang sees no /usr.
     by_kind = {

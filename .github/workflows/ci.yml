@@ -72,6 +72,6 @@ jobs:
           init-shell: cmd.exe
           create-args: >-
             cuda-version=13 cuda-nvcc cuda-cudart-dev cuda-cccl cuda-nvtx-dev libcublas-dev
-            cmake ninja python
+            libcusparse-dev cmake ninja python
       - run: cmake -S . -B build/windows -G Ninja -DCUDA_SAMPLES_NARROW_TO=90
       - run: cmake --build build/windows -- -k 0

@@ -21,8 +21,8 @@ MISTAKES = [
     ),
     Mistake(
         "another order of the sums",
-        "float nextValue",
-        "(north + south) + (west + east)",
-        "north + south + west + east",
+        "void naiveKernel",
+        "north + west, south + east",
+        "north + south, west + east",
     ),
 ]

@@ -74,7 +74,7 @@ class LastGrid {
     const float* south = &cells_[(y + 1) % rows * columns];
     for (std::size_t x = 0; x < columns; ++x) {
       const float west = row[x == 0 ? columns - 1 : x - 1], east = row[x + 1 < columns ? x + 1 : 0];
-      const float neighbours = (north[x] + south[x]) + (west + east);
+      const float neighbours = (north[x] + west) + (south[x] + east);
       next[x] = std::fma(rate, std::fma(-4.0F, row[x], neighbours), row[x]);
     }
   }

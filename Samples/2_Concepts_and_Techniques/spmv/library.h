@@ -55,6 +55,7 @@ class CusparseProduct {
  private:
   void multiply() const {
     checkCudaErrors(
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the constructor has filled it.
         cusparseSpMV(handle_, kAsItIs, &alpha_, a_, x_, &beta_, y_, kFloat, kAlgorithm, *scratch_));
   }
 

@@ -258,7 +258,8 @@ static void compareWays(Bench& bench, cudaStream_t greenLong = nullptr, std::siz
 
   bench.section("The latency of an urgent kernel on " + formatQuantity(kUrgentCount, "integer"));
   const std::vector<Timed> latencies = timeLatencies(bench, forms, latency);
-  bench.ladder(latencies);
+  bench.ratio(latencies[0], latencies[1]);
+  bench.ladder({latencies.begin() + 1, latencies.end()});
   if (greenUrgent != nullptr) bench.ratio(latencies.back(), latencies[0]);
   if (latencies[1].wasTimed() && latencies[1].median < 2 * latencies[0].median) {
     bench.note(

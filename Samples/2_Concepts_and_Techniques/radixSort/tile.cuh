@@ -63,6 +63,7 @@ __device__ inline void loadTile(const unsigned* in, unsigned count, unsigned til
                                 unsigned (&keys)[kKeysPerThread]) {
   const unsigned warp = threadIdx.x / kWarpSize, lane = threadIdx.x % kWarpSize;
   const std::size_t first = tile * kTileLength + warp * kKeysPerThread * kWarpSize + lane;
+  // NOLINTBEGIN(bugprone-implicit-widening-*): row * kWarpSize is small, and cannot overflow.
   if ((tile + 1) * kTileLength <= count) {
 #pragma unroll
     for (int row = 0; row < kKeysPerThread; ++row) keys[row] = in[first + row * kWarpSize];
@@ -71,6 +72,7 @@ __device__ inline void loadTile(const unsigned* in, unsigned count, unsigned til
     for (int row = 0; row < kKeysPerThread; ++row)
       keys[row] = first + row * kWarpSize < count ? in[first + row * kWarpSize] : ~0U;
   }
+  // NOLINTEND(bugprone-implicit-widening-*)
 }
 
 // Each warp makes a histogram of its digits. Thread d returns the length of the run of digit d, and

@@ -61,12 +61,11 @@ __device__ int wrap(int index, int length) {
 }
 
 // Every kernel computes a cell with this function, so all of them give the same bits. Each float
-// operation rounds, so the operations must be the same everywhere. The parentheses set the order of
-// the sums. fmaf(a, b, c) is a fused multiply-add: a * b + c, rounded only once. If we wrote a * b
-// + c, the compiler could fuse it in one place and not in another.
-__device__ float nextValue(float centre, float north, float south, float west, float east,
-                           float rate) {
-  return fmaf(rate, fmaf(-4, centre, (north + south) + (west + east)), centre);
+// operation rounds, so the operations must be the same everywhere. That is why the neighbours come
+// as two fixed pairs: north + west, and south + east. fmaf(a, b, c) is a fused multiply-add: a * b
+// + c, rounded only once. If we wrote a * b + c, the compiler could fuse it in only some places.
+__device__ float nextValue(float centre, float northAndWest, float southAndEast, float rate) {
+  return fmaf(rate, fmaf(-4, centre, northAndWest + southAndEast), centre);
 }
 
 // ---- Step 1: one thread for each cell, and one launch for each time step ----
@@ -81,7 +80,7 @@ __global__ void naiveKernel(const float* in, float* out, Plate plate) {
   const float south = in[wrap(y + 1, rows) * columns + x];
   const float west = in[y * columns + wrap(x - 1, columns)];
   const float east = in[y * columns + wrap(x + 1, columns)];
-  out[y * columns + x] = nextValue(in[y * columns + x], north, south, west, east, plate.rate);
+  out[y * columns + x] = nextValue(in[y * columns + x], north + west, south + east, plate.rate);
 }
 
 // A kernel cannot update the grid in place, because other threads still need the old values. So the
@@ -126,8 +125,8 @@ __global__ void __launch_bounds__(kTileColumns)
   __syncthreads();
 #pragma unroll
   for (int y = 1; y <= kTileRows; ++y) {
-    const float value = nextValue(tile[y][x], tile[y - 1][x], tile[y + 1][x], tile[y][x - 1],
-                                  tile[y][x + 1], plate.rate);
+    const float value = nextValue(tile[y][x], tile[y - 1][x] + tile[y][x - 1],
+                                  tile[y + 1][x] + tile[y][x + 1], plate.rate);
     if (top + y <= rows && left + x <= columns) out[(top + y - 1) * columns + left + x - 1] = value;
   }
 }
@@ -151,10 +150,11 @@ void heatInTiles(const float* in, float* out, float* scratch, Plate plate, int s
 // ---- Step 3: several time steps in each pass, in registers ----
 
 // A block is now one warp, which goes row by row down a strip of 128 columns, with four columns in
-// each lane. "Time t" means after t time steps. For each time, the warp keeps the two latest rows
-// in registers. When row y is loaded, row y - 1 has all its neighbours, and can advance by one time
-// step. Now row y - 2 has all its neighbours at time 1, so it can advance to time 2, and so on.
-// Each arrow is one time step, which also reads the rows above and below its start:
+// each lane. "Time t" means after t time steps. For each time, the warp keeps in registers what it
+// needs of the two latest rows. When row y is loaded, row y - 1 has all its neighbours, and can
+// advance by one time step. Now row y - 2 has all its neighbours at time 1, so it can advance to
+// time 2, and so on. Each arrow is one time step, which also needs the rows above and below its
+// start:
 //
 //             time 0    time 1    time 2    time 3 (here the last)
 //   y - 4                         kept
@@ -169,17 +169,26 @@ void heatInTiles(const float* in, float* out, float* scratch, Plate plate, int s
 // once.
 constexpr int kWarpSize = 32, kStripColumns = 4 * kWarpSize;
 constexpr int kStripRows = 256;  // The rows a warp stores. More means less halo, but fewer warps.
-constexpr int kRowsAhead = 3;    // The loads that a lane has in flight while it computes.
+constexpr int kRowsAhead = 4;    // The loads that a lane has in flight while it computes.
 constexpr int kTunedSteps = 12;  // Each time step takes eight registers, and widens the halo.
 
-// The next values of a lane's four cells, which are x, y, z and w from left to right. The cell to
-// their left comes from the lane before this one, and the cell to their right from the lane after.
-__device__ float4 nextRow(float4 north, float4 row, float4 south, float rate) {
-  const float west = __shfl_up_sync(~0U, row.w, 1), east = __shfl_down_sync(~0U, row.x, 1);
-  return {nextValue(row.x, north.x, south.x, west, row.y, rate),
-          nextValue(row.y, north.y, south.y, row.x, row.z, rate),
-          nextValue(row.z, north.z, south.z, row.y, row.w, rate),
-          nextValue(row.w, north.w, south.w, row.z, east, rate)};
+// Returns the next values of a lane's four cells, which are x, y, z and w from left to right.
+//
+// So few bytes now move that the kernel is compute-bound, and it pays to save an addition. The
+// southern and eastern neighbours of a cell are also the western and northern ones of the cell
+// below it and to its right:
+//
+//     a  E        a needs S + E, and one row later, b needs the same sum.
+//     S  b
+//
+// `pairs` holds those sums from the previous row, and this function replaces them with this row's.
+// The lane before this one provides one sum, and the lane after it provides one cell.
+__device__ float4 nextRow(float4& pairs, float4 row, float4 south, float rate) {
+  const float4 above{__shfl_up_sync(~0U, pairs.w, 1), pairs.x, pairs.y, pairs.z};
+  const float east = __shfl_down_sync(~0U, row.x, 1);
+  pairs = {south.x + row.y, south.y + row.z, south.z + row.w, south.w + east};
+  return {nextValue(row.x, above.x, pairs.x, rate), nextValue(row.y, above.y, pairs.y, rate),
+          nextValue(row.z, above.z, pairs.z, rate), nextValue(row.w, above.w, pairs.w, rate)};
 }
 
 // A vectorized access needs an address that is a multiple of 16 bytes. Where the rows do not start
@@ -231,8 +240,9 @@ __global__ void __launch_bounds__(kWarpSize, 1)
 
   // An array stays in registers only if each index is known at compile time. So every loop over
   // these arrays is unrolled. `ahead` holds rows that are loaded early, to hide their latency.
-  // older[t] and newer[t] are the two rows that the drawing marks as kept at time t.
-  float4 ahead[kRowsAhead], older[kSteps] = {}, newer[kSteps] = {};
+  // latest[t] is the lower of the two rows that the drawing marks as kept at time t. The upper one
+  // is needed only in its sums with the lower one, which are pairs[t].
+  float4 ahead[kRowsAhead], pairs[kSteps] = {}, latest[kSteps] = {};
 #pragma unroll
   for (int i = 0; i < kRowsAhead; ++i) ahead[i] = loadNextRow();
   for (int y = top - kSteps; y < bottom + kSteps; y += kRowsAhead) {
@@ -242,9 +252,8 @@ __global__ void __launch_bounds__(kWarpSize, 1)
       ahead[i] = loadNextRow();
 #pragma unroll
       for (int time = 0; time < kSteps; ++time) {
-        const float4 advanced = nextRow(older[time], newer[time], row, plate.rate);
-        older[time] = newer[time];
-        newer[time] = row;
+        const float4 advanced = nextRow(pairs[time], latest[time], row, plate.rate);
+        latest[time] = row;
         row = advanced;
       }
       // The lanes of the halo store nothing, but they must not return: the shuffles need them.
