@@ -10,7 +10,7 @@
 
 namespace samples {
 
-constexpr const char* kVersion = "0.2.0";  // Of the collection.
+constexpr const char* kVersion = "0.3.0";  // Of the collection.
 
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;

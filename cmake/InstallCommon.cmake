@@ -16,7 +16,7 @@ install(EXPORT CudaSamplesTargets NAMESPACE CudaSamples:: DESTINATION "${package
 configure_file("${CMAKE_CURRENT_LIST_DIR}/package/CudaSamplesConfig.cmake.in"
                "${package_files}/CudaSamplesConfig.cmake" @ONLY)
 write_basic_package_version_file("${package_files}/CudaSamplesConfigVersion.cmake"
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 install(FILES "${package_files}/CudaSamplesConfig.cmake"
               "${package_files}/CudaSamplesConfigVersion.cmake"
               "${CMAKE_CURRENT_LIST_DIR}/CommonNeeds.cmake"

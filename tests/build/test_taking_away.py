@@ -143,7 +143,7 @@ class TakingAway(BuildTest):
         another = f'set(CMAKE_MODULE_PATH "{project}")\n'
         for languages, fetch, message in (
             ("NONE", "find_package(CudaSamples REQUIRED)", "add CXX to the LANGUAGES"),
-            ("CXX", "find_package(CudaSamples 0.1 REQUIRED)", 'requested version "0.1"'),
+            ("CXX", "find_package(CudaSamples 99.0 REQUIRED)", 'requested version "99.0"'),
             ("CXX", another + "find_package(CudaSamples REQUIRED)", "does not fit CUDA 99.9"),
         ):
             text = f"cmake_minimum_required(VERSION 3.22)\nproject(consumer {languages})\n{fetch}\n"
