@@ -46,7 +46,8 @@ class Course(ScratchTest):
         found = 0
         for position, entry in enumerate(entries):
             text = " ".join((entry.folder / "README.md").read_text(encoding="utf-8").split())
-            for advice in re.findall(r"\bRead (\[.*?) first\b", text)[:1]:
+            # The advice is one sentence, which ends at the first full stop before a space.
+            for advice in re.findall(r"\b[Rr]ead ((?:(?!\. ).)*?) first\b", text):
                 for name in set(re.findall(r"\[(\w+)\]\(", advice)).intersection(names):
                     self.assertIn(name, names[:position], entry.name)
                     found += 1
