@@ -121,7 +121,13 @@ class Page(ReportTest):
     def test_a_machine_that_all_runs_share_is_shown_once(self):
         self.add(*map(result, ("alpha", "alpha_blas", "beta")))
         self.assertEqual(self.cards_by_section(), [["Imaginary GPU"], [], [], []])
-        self.assertIn("Every run was made on this machine", self.page())
+        self.assertIn("Every run was made on a machine of this kind.", self.page())
+
+    def test_two_cards_of_one_model_are_not_called_one_machine(self):
+        self.add(*(result(name, device={**DEVICE, "uuid": f"GPU-{name}"}) for name in "ab"))
+        page = self.page()
+        self.assertIn("may have run on different cards", page)
+        self.assertNotIn("this machine", page)
 
     def test_a_run_that_differs_from_the_usual_machine_says_so(self):
         self.add(

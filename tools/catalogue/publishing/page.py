@@ -43,9 +43,13 @@ def _usual_machine(results: list[Result]) -> str:
 def _introduce_machine(usual: str, results: list[Result]) -> str:
     if not usual:
         return ""
-    if all(_machine(result) == usual for result in results):
-        return f"\nEvery run was made on this machine:\n\n{usual}\n"
-    return f"\nA run was made on this machine unless its own section says otherwise:\n\n{usual}\n"
+    same = all(_machine(result) == usual for result in results)
+    exception = "" if same else ", unless its own section says otherwise"
+    # The table does not tell two cards of one model apart, so it must not claim a single card.
+    return (
+        f"\nEvery run was made on a machine of this kind{exception}.\n"
+        f"Two samples may have run on different cards, but each ratio is from one run.\n\n{usual}\n"
+    )
 
 
 def _measurements(runs: list[Measurement], usual_repeats: int) -> str:
