@@ -33,8 +33,8 @@ struct Plate {
 
 // heatNaively, heatInTiles and heatInRegisters all advance the grid `in` by `steps` time steps, and
 // leave the result in `out`. They use `scratch` for the grids in between. Each of these arrays is
-// device memory for rows * columns floats. This function checks those arguments, and returns
-// whether there is anything left to compute.
+// device memory for rows * columns floats, and they must not overlap. This function checks those
+// arguments, and returns whether there is anything left to compute.
 bool beginHeat(const float* in, float* out, const float* scratch, Plate plate, int steps,
                cudaStream_t stream) {
   const long long rows = plate.rows, columns = plate.columns, cells = rows * columns;
@@ -62,8 +62,10 @@ __device__ int wrap(int index, int length) {
 
 // Every kernel computes a cell with this function, so all of them give the same bits. Each float
 // operation rounds, so the operations must be the same everywhere. That is why the neighbours come
-// as two fixed pairs: north + west, and south + east. fmaf(a, b, c) is a fused multiply-add: a * b
-// + c, rounded only once. If we wrote a * b + c, the compiler could fuse it in only some places.
+// as two fixed pairs: north + west, and south + east.
+//
+// fmaf(a, b, c) is a fused multiply-add, which computes a * b + c and rounds only once. If we wrote
+// a * b + c, the compiler could fuse it in some places and not in others.
 __device__ float nextValue(float centre, float northAndWest, float southAndEast, float rate) {
   return fmaf(rate, fmaf(-4, centre, northAndWest + southAndEast), centre);
 }

@@ -13,6 +13,8 @@
 // Each piece of work, such as a kernel or a copy, is a node. An edge says that one node depends on
 // another, and so has to wait for it.
 //
+// Step 1 has no graph yet. Step 2 is the basic use of one, and you can stop there.
+//
 // The rule: use a graph for many short kernels that run again and again. It does not make a kernel
 // faster, and it keeps the arguments that it was built with. arguments.cu shows how to change them.
 

@@ -32,7 +32,7 @@ struct Product {
 };
 
 // Checks what every step needs of its caller, and returns whether there is anything to do. With
-// k = 0, C is all zeros.
+// k = 0, C is all zeros. C must not overlap A or B, but only equal pointers are noticed here.
 inline bool checkProduct(Product p) {
   checkRequirement(std::min({p.m, p.n, p.k}) >= 0 && std::max({p.m, p.n, p.k}) <= 1 << 22,
                    "sides from 0 to 2^22");

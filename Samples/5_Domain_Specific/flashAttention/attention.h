@@ -36,7 +36,8 @@ struct Attention {
   __host__ __device__ int tilesOf(int size) const { return (tokens + size - 1) / size; }
 };
 
-// Checks what every step needs of its caller, and returns whether there is anything to do.
+// Checks what every step needs of its caller, and returns whether there is anything to do. The
+// output must not overlap an input, but only equal pointers are noticed here.
 inline bool checkAttention(Attention a) {
   checkRequirement(a.heads >= 0 && a.tokens >= 0 && a.rows() <= 1 << 30,
                    "from 0 to 2^30 tokens, over all the heads");

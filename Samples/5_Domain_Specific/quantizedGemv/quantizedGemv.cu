@@ -33,7 +33,8 @@ constexpr int kWarps = 4;    // In a block.
 constexpr int kGroup = 128;  // Weights that share a scale.
 
 // W has `rows` rows of `columns` weights, and is row-major. x has `columns` halves, and y has
-// `rows` halves.
+// `rows` halves. `columns` must be a multiple of 128, W and x must be aligned to 16 bytes, and y
+// must not overlap x.
 struct Product {
   const half* x;
   half* y;
