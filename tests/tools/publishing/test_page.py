@@ -129,6 +129,13 @@ class Page(ReportTest):
         self.assertIn("may have run on different cards", page)
         self.assertNotIn("this machine", page)
 
+    def test_one_card_is_claimed_only_if_every_run_names_it(self):
+        self.add(*(result(name, device={**DEVICE, "uuid": "GPU-1234"}) for name in "ab"))
+        self.assertIn("Every run was made on the same card, with this set-up.", self.page())
+        self.assertNotIn("GPU-1234", self.page())
+        self.add(result("c"))
+        self.assertIn("may have run on different cards", self.page())
+
     def test_a_run_that_differs_from_the_usual_machine_says_so(self):
         self.add(
             result("alpha", device={**DEVICE, "name": "Other GPU"}),

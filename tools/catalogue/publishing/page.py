@@ -45,7 +45,9 @@ def _introduce_machine(usual: str, results: list[Result]) -> str:
         return ""
     same = all(_machine(result) == usual for result in results)
     exception = "" if same else ", unless its own section says otherwise"
-    # The table does not tell two cards of one model apart, so it must not claim a single card.
+    cards = {result.device.uuid if result.device else "" for result in results}
+    if len(cards) == 1 and "" not in cards:
+        return f"\nEvery run was made on the same card, with this set-up{exception}.\n\n{usual}\n"
     return (
         f"\nEvery run was made on a machine of this kind{exception}.\n"
         f"Two samples may have run on different cards, but each ratio is from one run.\n\n{usual}\n"

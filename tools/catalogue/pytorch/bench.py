@@ -60,6 +60,8 @@ class Bench:
             "driver_cuda": _driver_cuda(),
             "toolkit": torch.version.cuda,
         }
+        if hasattr(device, "uuid"):  # From PyTorch 2.5.
+            report.device["uuid"] = f"GPU-{device.uuid}"
         self.capability: int = 10 * device.major + device.minor
         if not entry.support.allows(self.capability):
             raise Waiver(f"{entry.name} needs {entry.support}")

@@ -24,6 +24,7 @@ class Device:
     driver_cuda: str
     toolkit: str
     driver: str  # The driver's own version. Empty if it was not recorded.
+    uuid: str  # Empty too, in that case.
 
 
 class Measurement(NamedTuple):
@@ -86,6 +87,7 @@ def _device(device: Value) -> Device:
         device["driver_cuda"].text(),
         device["toolkit"].text(),
         device.optional_text("driver"),
+        device.optional_text("uuid"),
     )
 
 
