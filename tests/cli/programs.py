@@ -30,6 +30,7 @@ class Program:
             assert not os.listdir(folder), f"{self.name} left files behind"
         return done
 
+    @functools.cache  # noqa: B019 (The programs last as long as the tests do.)
     def options(self):
         """Each option in --help: its name, its placeholder if any, and its description."""
         entries = re.findall(r"(?m)^  --([\w-]+)(?:=(\w+))?(.*(?:\n   .*)*)", self.run("-h").stdout)

@@ -10,6 +10,19 @@ COMMON = {"help", "version", "device", "benchmark", "json", "json-file", "at-lea
 OF_A_PROBLEM = {"size", "seed", "repeats", "form"}
 
 
+# Common reads these alike for every sample, and a program that links cuBLAS is slow to start.
+ALIKE_IN_ALL = COMMON | {"seed", "form"}
+
+
+def is_first(program):
+    return program.name == os.environ["CUDA_SAMPLES_FIRST"]
+
+
+def options_to_try(program):
+    """All of the first sample's. Of any other, those that it can set up in its own way."""
+    return [o for o in program.options() if is_first(program) or o[0] not in ALIKE_IN_ALL]
+
+
 class Options(unittest.TestCase):
     def assert_refused(self, program, arguments, message):
         done = program.run(*arguments)
@@ -50,7 +63,7 @@ class Options(unittest.TestCase):
 
     @for_each_program
     def test_a_flag_takes_no_value_and_the_others_need_one(self, program):
-        for name, placeholder, _ in program.options():
+        for name, placeholder, _ in options_to_try(program):
             if placeholder:
                 self.assert_refused(program, [f"--{name}"], f"--{name} needs a value")
                 self.assert_refused(program, [f"--{name}=", "1"], f"--{name} needs a value")
@@ -62,9 +75,9 @@ class Options(unittest.TestCase):
     @for_each_program
     def test_each_number_keeps_to_the_limits_in_the_help(self, program):
         numbers = {
-            name: text for name, placeholder, text in program.options() if placeholder == "N"
+            name: text for name, placeholder, text in options_to_try(program) if placeholder == "N"
         }
-        self.assertTrue(numbers)
+        self.assertTrue(numbers or not is_first(program))
         for name, text in numbers.items():
             limits = re.search(r"\((\d+) to (\d+); default (\d+)", text)
             self.assertTrue(limits, f"--{name} states no limits")
@@ -72,6 +85,7 @@ class Options(unittest.TestCase):
             self.assert_accepted(program, f"--{name}={low}")
             self.assert_accepted(program, f"--{name}", str(high))
             self.assert_accepted(program, f"-{name}={default}")
-            for value in (low - 1, high + 1, 2**64 + low, f"{low}x", "1e3", "1,000"):
+            misspelled = (2**64 + low, f"{low}x", "1e3", "1,000") if is_first(program) else ()
+            for value in (low - 1, high + 1, *misspelled):
                 message = f"--{name} takes a whole number from {low} to {high}, not '{value}'"
                 self.assert_refused(program, [f"--{name}={value}"], message)
