@@ -33,6 +33,18 @@
 #define checkRequirement(condition, need) \
   ((condition) ? void() : ::samples::fail(std::string(__func__) + " needs " + (need)))
 
+// Fetches a function of the driver API while the program runs. A program that links the driver's
+// library, with -lcuda, cannot even start on a machine that has no driver, so it cannot say what is
+// missing. If that does not matter to you, link with -lcuda and delete the lines that use this.
+//
+// It declares a function pointer with the function's own name, so that calls look as usual. The
+// pointer is static, so the function is fetched only once. A later CUDA may give a function other
+// parameters, so the driver keeps every version, and <cudaTypedefs.h>, which you must include, has
+// a type for each. `version` chooses both the function and its type, so they cannot disagree.
+#define FETCH_FROM_DRIVER(name, version) \
+  static const auto name =               \
+      reinterpret_cast<PFN_##name##_v##version>(::samples::fetchFromDriver(#name, version))
+
 namespace samples {
 
 constexpr int kExitUsage = 64;  // Not the customary 2, or a typing mistake would pass as a skip.
@@ -73,6 +85,15 @@ inline int (*announceStop)(int code, const std::string& reason) = printVerdict;
 template <typename... Elements>
 bool areAlignedTo(std::size_t bytes, const Elements*... pointers) {
   return ((reinterpret_cast<std::uintptr_t>(pointers) % bytes == 0) && ...);
+}
+
+// Whether two arrays have no byte in common. The counts are of elements.
+template <typename A, typename B>
+bool areDisjoint(const A* a, std::size_t countOfA, const B* b, std::size_t countOfB) {
+  const auto startOfA = reinterpret_cast<std::uintptr_t>(a);
+  const auto startOfB = reinterpret_cast<std::uintptr_t>(b);
+  return countOfA == 0 || countOfB == 0 || startOfA + countOfA * sizeof(A) <= startOfB ||
+         startOfB + countOfB * sizeof(B) <= startOfA;
 }
 
 // As nvcc spells it: 75 for compute capability 7.5. It is 0 if the device does not answer.
@@ -223,6 +244,21 @@ inline void checkLaunch(cudaError_t status, const char* kernel, std::string_view
   fail(reason +
        "; this can also be the error of an earlier call, even one that the program handled, "
        "because CUDA keeps it until cudaGetLastError is called");
+}
+
+// `version` is written as 10020 for CUDA 10.2, and must not be newer than the driver.
+inline void* fetchFromDriver(const char* name, [[maybe_unused]] unsigned version) {
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  checkCudaErrors(
+      cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault, nullptr));
+#else
+  // An older toolkit cannot ask for a version, and gets the function as it was in that toolkit.
+  // None of the functions that the samples fetch had changed by then.
+  checkCudaErrors(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, nullptr));
+#endif
+  if (function == nullptr) fail(std::string("the driver has no ") + name);
+  return function;
 }
 
 inline std::string describeVersion(int version) {

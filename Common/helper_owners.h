@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include "helper_cuda.h"
 
@@ -46,6 +47,12 @@ template <typename T>
 struct DeviceArray : Owner<T*, FreeDevice> {
   explicit DeviceArray(std::size_t count) {
     checkCudaErrors(cudaMalloc(&this->handle_, count * sizeof(T)));
+  }
+
+  static DeviceArray copyOf(const std::vector<T>& values) {
+    DeviceArray array(values.size());
+    checkCudaErrors(cudaMemcpy(array, values.data(), values.size() * sizeof(T), cudaMemcpyDefault));
+    return array;
   }
 };
 

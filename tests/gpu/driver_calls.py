@@ -1,4 +1,4 @@
-"""Makes a function fail that a sample fetches through its driver_function.h.
+"""Makes a function fail that a sample fetches with FETCH_FROM_DRIVER.
 
 The probe reaches only the few driver functions that probe/calls.cpp names.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from building import build_with
 from mistakes import Mistake
-from running import ENTRY, execute, quick
+from running import ENTRY, ROOT, execute, quick
 
 DRIVER_CALLS = [call for call in ENTRY.calls if call[2].isupper()]
 
@@ -21,8 +21,14 @@ if (std::string(name) == std::getenv("FAILING_CALL")) {
 }
 return function;
 """
+# The edited copy lands beside the sample's sources, which then find it before Common's.
 EDIT = Mistake(
-    "a failing call", "driverFunction", "return function;", STAND_IN, "driver_function.h"
+    "a failing call",
+    "void* fetchFromDriver(",
+    "return function;",
+    STAND_IN,
+    "helper_cuda.h",
+    folder=ROOT / "Common",
 )
 FOLDER = tempfile.TemporaryDirectory()
 atexit.register(FOLDER.cleanup)

@@ -2,6 +2,7 @@
 
 import runpy
 from dataclasses import dataclass
+from pathlib import Path
 
 from running import ENTRY, FOLDER, ROOT
 
@@ -17,9 +18,10 @@ class Mistake:
     file: str = f"{ENTRY.name}.cu"
     # A race that seldom changes a result. If a plain run passes, racecheck must find it.
     is_shy: bool = False
+    folder: Path = FOLDER
 
     def planted(self):
-        before, place, rest = (FOLDER / self.file).read_text("utf-8").partition(self.place)
+        before, place, rest = (self.folder / self.file).read_text("utf-8").partition(self.place)
         lesson = rest.partition("// ---- Checking and timing ----")[0]
         assert self.old in lesson, f"{self.file} has no '{self.old}' after '{self.place}'"
         return before + place + rest.replace(self.old, self.new, 1)

@@ -1,6 +1,7 @@
 #include "helper_cuda.h"  // First, to show that it needs nothing before it.
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -90,6 +91,36 @@ TEST(DescribeStatus, AsksTheDriverForTheNameOfItsOwn) {
   });
   EXPECT_EQ(outcome,
             (Outcome{0, "CUDA_ERROR_INVALID_CONTEXT\nstatus 998 of type cudaError_enum\n"}));
+}
+
+void printDeviceFromDriver() {
+  FETCH_FROM_DRIVER(cuDeviceGet, 2000);
+  CUdevice device = 0;
+  checkCudaErrors(cuDeviceGet(&device, 3));
+  std::printf("%d", device);
+}
+
+TEST(FetchFromDriver, GivesAFunctionThatIsCalledAsUsual) {
+  const Outcome outcome = outcomeOf([] {
+    PFN_cuDeviceGet_v2000 get = [](CUdevice* device, int ordinal) {
+      *device = 10 + ordinal;
+      return CUDA_SUCCESS;
+    };
+    machine.driverFunction = reinterpret_cast<void*>(get);
+    printDeviceFromDriver();
+  });
+  EXPECT_EQ(outcome, (Outcome{0, "13"}));
+}
+
+TEST(FetchFromDriver, NamesWhatIsMissing) {
+  EXPECT_EQ(outcomeOf(printDeviceFromDriver),
+            (Outcome{1, "FAILED: the driver has no cuDeviceGet\n"}));
+  const Outcome noDriver = outcomeOf([] {
+    machine.driverVersion = 0;
+    printDeviceFromDriver();
+  });
+  EXPECT_EQ(noDriver.code, 1);
+  EXPECT_CONTAINS(noDriver.out, "cudaErrorInsufficientDriver");
 }
 
 TEST(DescribeStatus, AStatusThatNoLibraryNamesGetsItsNumberAndType) {
@@ -213,6 +244,20 @@ TEST(GetLastCudaError, SaysThatTheErrorMayBeAnEarlierOne) {
 
 void takeFours(const float* a, const char* b) {
   checkRequirement(samples::areAlignedTo(16, a, b), "aligned arrays");
+}
+
+TEST(AreDisjoint, ArraysMayTouchButShareNoByte) {
+  const float floats[8]{};
+  EXPECT_TRUE(samples::areDisjoint(floats, 4, floats + 4, 4));
+  EXPECT_TRUE(samples::areDisjoint(floats + 4, 4, floats, 4));
+  EXPECT_FALSE(samples::areDisjoint(floats, 5, floats + 4, 4));
+  EXPECT_FALSE(samples::areDisjoint(floats + 4, 4, floats, 5));
+  EXPECT_FALSE(samples::areDisjoint(floats, 8, floats + 2, 1));
+  EXPECT_TRUE(samples::areDisjoint(floats, 8, floats + 2, 0));
+  EXPECT_TRUE(samples::areDisjoint(floats + 2, 0, floats, 8));
+  const char* bytes = reinterpret_cast<const char*>(floats);
+  EXPECT_FALSE(samples::areDisjoint(floats, 2, bytes + 7, 1));
+  EXPECT_TRUE(samples::areDisjoint(bytes, 8, floats + 2, 1));
 }
 
 TEST(CheckRequirement, NamesTheFunctionAndItsNeed) {

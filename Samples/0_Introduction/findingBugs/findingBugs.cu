@@ -34,7 +34,7 @@ unsigned blocksFor(std::size_t count) { return (count + kThreadsPerBlock - 1) / 
 // Every step reads `count` floats and writes as many, in two arrays that must not overlap. This
 // checks that, and returns false if there is nothing to do.
 bool checkArrays(const float* in, const float* out, std::size_t count) {
-  checkRequirement(out + count <= in || in + count <= out,
+  checkRequirement(samples::areDisjoint(out, count, in, count),
                    "an output that does not overlap the input");
   return count > 0;
 }

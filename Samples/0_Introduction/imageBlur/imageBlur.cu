@@ -34,9 +34,9 @@ bool checkBlur(const float* in, const float* out, int width, int height, const f
                    "sides from 0 to a billion");
   const std::size_t pixels = std::size_t(width) * height, side = 2 * radius + 1;
   if (pixels == 0) return false;
-  checkRequirement(out + pixels <= in || in + pixels <= out,
+  checkRequirement(samples::areDisjoint(out, pixels, in, pixels),
                    "an output that does not overlap the input");
-  checkRequirement(out + pixels <= weights || weights + side * side <= out,
+  checkRequirement(samples::areDisjoint(out, pixels, weights, side * side),
                    "an output that does not overlap the weights");
   return true;
 }

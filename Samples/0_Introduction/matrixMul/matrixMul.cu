@@ -53,7 +53,10 @@ bool checkProduct(Product p) {
       std::min({p.m, p.n, p.k}) >= 0 && p.m <= 2'000'000 && std::max(p.n, p.k) <= 1 << 30,
       "m from 0 to 2,000,000, and n and k from 0 to 2^30");
   if (p.m == 0 || p.n == 0) return false;
-  checkRequirement(p.c != p.a && p.c != p.b, "a C that is neither A nor B");
+  const std::size_t m = p.m, n = p.n, k = p.k;
+  checkRequirement(
+      samples::areDisjoint(p.c, m * n, p.a, m * k) && samples::areDisjoint(p.c, m * n, p.b, k * n),
+      "a C that overlaps neither A nor B");
   return true;
 }
 

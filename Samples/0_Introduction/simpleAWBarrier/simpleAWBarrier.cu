@@ -59,11 +59,12 @@ __global__ void differenceKernel(const float* a, const float* weights, float* ou
   if (i < count) out[i] = (tile[threadIdx.x + 1] - own) * weight;
 }
 
-// `out` must not be `a`, because each block also reads the first element of the next block.
+// `out` must not overlap `a`, because each block also reads the first element of the next block.
 void weighDifferences(const float* a, const float* weights, float* out, std::size_t count,
                       cudaStream_t stream) {
   if (count == 0) return;
-  checkRequirement(out != a, "an output that is not `a` itself");
+  checkRequirement(samples::areDisjoint(out, count, a, count),
+                   "an output that does not overlap `a`");
   differenceKernel<<<(count + kThreads - 1) / kThreads, kThreads, 0, stream>>>(a, weights, out,
                                                                                count);
   getLastCudaError("differenceKernel");

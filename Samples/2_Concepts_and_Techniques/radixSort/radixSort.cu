@@ -96,7 +96,7 @@ void compact(const unsigned* in, unsigned* out, unsigned* kept, std::size_t coun
              Scratch scratch, cudaStream_t stream) {
   checkRequirement(count <= scratch.capacity, "scratch memory for this many keys");
   checkRequirement(bit >= 0 && bit < 32, "a bit from 0 to 31");
-  checkRequirement(in + count <= out || out + count <= in, "arrays that do not overlap");
+  checkRequirement(samples::areDisjoint(in, count, out, count), "arrays that do not overlap");
   countZerosBefore(in, count, bit, scratch, stream);
   compactKernel<<<count / 256 + 1, 256, 0, stream>>>(in, out, kept, count, bit, scratch.sums);
   getLastCudaError("compactKernel");

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "helper_data.h"
-#include "helper_owners.h"
 #include "helper_parallel.h"
 
 // Where a matrix has its nonzeros. The columns of a row rise.
@@ -116,9 +115,3 @@ struct HostMatrix {
   std::vector<int> rowStarts, columnOf;
   std::vector<float> product;
 };
-
-inline samples::DeviceArray<int> copyToDevice(const std::vector<int>& host) {
-  samples::DeviceArray<int> device(host.size());
-  checkCudaErrors(cudaMemcpy(device, host.data(), host.size() * sizeof(int), cudaMemcpyDefault));
-  return device;
-}

@@ -45,7 +45,7 @@ void checkMatrix(Csr a) {
 bool checkProduct(Csr a, const float* x, const float* y) {
   checkMatrix(a);
   if (a.rows == 0) return false;
-  checkRequirement(y + a.rows <= x || x + a.columns <= y, "a y that does not overlap x");
+  checkRequirement(samples::areDisjoint(y, a.rows, x, a.columns), "a y that does not overlap x");
   return true;
 }
 
@@ -259,13 +259,13 @@ static void compareForms(Bench& bench, const Pattern& pattern, const std::string
   fillDevice(values.get(), nonzeros, valueAt);
   fillDevice(x.get(), columns, xAt);
   const HostMatrix host(pattern, valueAt, xAt);
-  const DeviceArray<int> rowStarts = copyToDevice(host.rowStarts);
-  const DeviceArray<int> columnOf = copyToDevice(host.columnOf);
+  const auto rowStarts = DeviceArray<int>::copyOf(host.rowStarts);
+  const auto columnOf = DeviceArray<int>::copyOf(host.columnOf);
   const Csr a{pattern.rows, pattern.columns, host.rowStarts.back(), rowStarts, columnOf, values};
 
   // A plan that is all zeros gives no tile a row, so a plan that was never made leaves y poisoned.
   const int room = tilesOf(a) + 1;
-  const DeviceArray<int> firstRows = copyToDevice(std::vector<int>(room));
+  const auto firstRows = DeviceArray<int>::copyOf(std::vector<int>(room));
   const DeviceArray<float> carries(room);
   const Stream stream;
   checkCudaErrors(cudaDeviceSynchronize());  // This stream does not wait for the default stream.

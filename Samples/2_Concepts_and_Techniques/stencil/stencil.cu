@@ -44,7 +44,9 @@ bool beginHeat(const float* in, float* out, const float* scratch, Plate plate, i
   checkRequirement(steps >= 0, "0 or more time steps");
   checkRequirement(plate.rate >= 0 && plate.rate <= 0.25F, "a rate from 0 to 0.25");
   if (cells == 0) return false;
-  auto apart = [=](const float* a, const float* b) { return a + cells <= b || b + cells <= a; };
+  auto apart = [=](const float* a, const float* b) {
+    return samples::areDisjoint(a, cells, b, cells);
+  };
   checkRequirement(
       scratch != nullptr && apart(in, out) && apart(in, scratch) && apart(out, scratch),
       "three grids that do not overlap");

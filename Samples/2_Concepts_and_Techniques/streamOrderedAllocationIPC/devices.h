@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_runtime.h>
 
 #include <set>
@@ -11,27 +12,10 @@
 #include "helper_cuda.h"
 #include "placement.h"
 
-// A binary that links libcuda cannot even start where there is no driver. This one asks for the
-// driver's functions once it knows that there is.
-template <typename Function>
-Function* driverFunction(const char* name) {
-  void* function = nullptr;
-  cudaDriverEntryPointQueryResult found{};
-#if CUDART_VERSION >= 12050
-  checkCudaErrors(
-      cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, &found));
-#else
-  checkCudaErrors(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, &found));
-#endif
-  if (found != cudaDriverEntryPointSuccess) samples::fail(std::string("the driver has no ") + name);
-  return reinterpret_cast<Function*>(function);
-}
-
 // Whether the device can export any memory as a descriptor. Only the driver API tells.
 inline bool exportsDescriptors(int device) {
-  const auto cuDeviceGet = driverFunction<decltype(::cuDeviceGet)>("cuDeviceGet");
-  const auto cuDeviceGetAttribute =
-      driverFunction<decltype(::cuDeviceGetAttribute)>("cuDeviceGetAttribute");
+  FETCH_FROM_DRIVER(cuDeviceGet, 2000);
+  FETCH_FROM_DRIVER(cuDeviceGetAttribute, 2000);
   CUdevice handle = 0;
   int supported = 0;
   checkCudaErrors(cuDeviceGet(&handle, device));

@@ -69,7 +69,9 @@ inline bool checkRows(Rows rows) {
   checkRequirement(rows.count >= 0 && rows.count < 1 << 30, "a count from 0 to 2^30 - 1");
   checkRequirement(rows.length >= 0 && rows.length <= 1 << 30, "a length from 0 to 2^30");
   if (rows.count == 0 || rows.length == 0) return false;
-  checkRequirement(rows.scores != rows.weights, "weights that are not the scores themselves");
+  const std::size_t floats = std::size_t(rows.count) * rows.length;
+  checkRequirement(samples::areDisjoint(rows.weights, floats, rows.scores, floats),
+                   "weights that do not overlap the scores");
   checkRequirement(rows.length % 4 != 0 || samples::areAlignedTo(16, rows.scores, rows.weights),
                    "arrays that are aligned to 16 bytes, if the length is a multiple of 4");
   return true;

@@ -17,13 +17,13 @@
 // kernels get fewer SMs.
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_runtime.h>
 
 #include <chrono>
 #include <cstddef>
 #include <optional>
 
-#include "driver_function.h"
 #include "helper_cuda.h"
 
 // ---- Step 1: a stream for each kernel ----
@@ -94,7 +94,7 @@ cudaStream_t createPriorityStream() {
 // stream. It changes no setting of the card, and other processes can still use those SMs.
 //
 // Green contexts came in CUDA 12.4, and cuGreenCtxStreamCreate in 12.5. Their calls are in the
-// driver API, and driver_function.h explains FETCH_FROM_DRIVER.
+// driver API, and helper_cuda.h explains FETCH_FROM_DRIVER.
 #if CUDART_VERSION >= 12050
 
 struct GreenStream {

@@ -128,7 +128,7 @@ __global__ void joinKernel(unsigned* data, const unsigned* scratch, std::size_t 
 // The chain of the second branch, which has another key. `scratch` must be an array of chain.count
 // elements in device memory.
 Chain secondBranch(Chain chain, unsigned* scratch) {
-  checkRequirement(scratch + chain.count <= chain.data || chain.data + chain.count <= scratch,
+  checkRequirement(samples::areDisjoint(scratch, chain.count, chain.data, chain.count),
                    "scratch memory that does not overlap the data");
   return {scratch, chain.count, chain.stages, chain.key + chain.stages};
 }

@@ -32,7 +32,7 @@ struct Product {
 };
 
 // Checks what every step needs of its caller, and returns whether there is anything to do. With
-// k = 0, C is all zeros. C must not overlap A or B, but only equal pointers are noticed here.
+// k = 0, C is all zeros.
 inline bool checkProduct(Product p) {
   checkRequirement(std::min({p.m, p.n, p.k}) >= 0 && std::max({p.m, p.n, p.k}) <= 1 << 22,
                    "sides from 0 to 2^22");
@@ -41,7 +41,10 @@ inline bool checkProduct(Product p) {
   if (p.m == 0 || p.n == 0) return false;
   checkRequirement(samples::areAlignedTo(16, p.a, p.b, p.c),
                    "matrices that are aligned to 16 bytes");
-  checkRequirement(p.c != p.a && p.c != p.b, "a C that is neither A nor B");
+  const std::size_t pitch = p.inputPitch(), sizeOfC = std::size_t(p.m) * p.outputPitch();
+  checkRequirement(samples::areDisjoint(p.c, sizeOfC, p.a, p.m * pitch) &&
+                       samples::areDisjoint(p.c, sizeOfC, p.b, p.n * pitch),
+                   "a C that overlaps neither A nor B");
   return true;
 }
 

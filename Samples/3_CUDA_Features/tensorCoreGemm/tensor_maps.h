@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
@@ -15,28 +16,13 @@ struct Maps {
   CUtensorMap a, b, c;
 };
 
-// cuTensorMapEncodeTiled makes a tensor map. It belongs to the driver API, the lower-level
-// interface in the driver's library, libcuda. Asking the runtime for its address avoids linking
-// that library.
-inline decltype(&cuTensorMapEncodeTiled) fetchEncoder() {
-  void* function = nullptr;
-#if CUDART_VERSION >= 13000
-  checkCudaErrors(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000,
-                                                   cudaEnableDefault, nullptr));
-#else
-  checkCudaErrors(
-      cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault, nullptr));
-#endif
-  if (function == nullptr) samples::fail("the driver has no cuTensorMapEncodeTiled");
-  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-}
-
 // Describes a matrix with tiles of tileRows x 64 halves. Sizes and coordinates are given with the
 // column first. TMA reads zeros beyond the matrix's edge and writes nothing there, so any
 // shape works.
 inline CUtensorMap mapOf(const half* matrix, unsigned rows, unsigned columns, int pitch,
                          unsigned tileRows) {
-  static const auto cuTensorMapEncodeTiled = fetchEncoder();
+  // This function belongs to the driver API, the lower-level interface in the driver's library.
+  FETCH_FROM_DRIVER(cuTensorMapEncodeTiled, 12000);
   const cuuint64_t sides[] = {columns, rows}, rowBytes[] = {pitch * sizeof(half)};
   const cuuint32_t tile[] = {64, tileRows}, everyElement[] = {1, 1};
   CUtensorMap map{};

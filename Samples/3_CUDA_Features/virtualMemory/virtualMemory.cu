@@ -17,13 +17,13 @@
 // pieces.
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_runtime.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <vector>
 
-#include "driver_function.h"
 #include "helper_cuda.h"
 
 // ---- Step 1: allocate twice as much, and copy ----
@@ -71,7 +71,7 @@ void growInPool(Buffer& buffer, std::size_t used, std::size_t needed, cudaStream
 
 // The calls that start with "cuda" are the runtime API. It is built on the driver API, whose calls
 // start with "cu", and only the driver API has virtual memory management. A program may mix the
-// two. driver_function.h explains FETCH_FROM_DRIVER.
+// two. helper_cuda.h explains FETCH_FROM_DRIVER.
 bool canMapMemory(int device) {
   FETCH_FROM_DRIVER(cuDeviceGet, 2000);
   FETCH_FROM_DRIVER(cuDeviceGetAttribute, 2000);

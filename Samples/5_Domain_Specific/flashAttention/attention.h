@@ -4,6 +4,7 @@
 #include <cuda_fp16.h>
 
 #include <cstddef>
+#include <initializer_list>
 
 #include "helper_cuda.h"
 
@@ -36,8 +37,7 @@ struct Attention {
   __host__ __device__ int tilesOf(int size) const { return (tokens + size - 1) / size; }
 };
 
-// Checks what every step needs of its caller, and returns whether there is anything to do. The
-// output must not overlap an input, but only equal pointers are noticed here.
+// Checks what every step needs of its caller, and returns whether there is anything to do.
 inline bool checkAttention(Attention a) {
   checkRequirement(a.heads >= 0 && a.tokens >= 0 && a.rows() <= 1 << 30,
                    "from 0 to 2^30 tokens, over all the heads");
@@ -45,7 +45,10 @@ inline bool checkAttention(Attention a) {
   if (a.rows() == 0) return false;
   checkRequirement(samples::areAlignedTo(16, a.q, a.k, a.v, a.out),
                    "arrays that are aligned to 16 bytes");
-  checkRequirement(a.out != a.q && a.out != a.k && a.out != a.v,
-                   "an output that is none of the inputs");
+  const std::size_t count = a.rows() * a.headSize;
+  for (const half* input : {a.q, a.k, a.v}) {
+    checkRequirement(samples::areDisjoint(a.out, count, input, count),
+                     "an output that overlaps none of the inputs");
+  }
   return true;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_runtime.h>
 
 #include <cstdint>
@@ -40,25 +41,11 @@ struct Maps {
   CUtensorMap inputs[3], out;
 };
 
-// Asking the runtime for this function of the driver avoids linking the driver's library.
-inline decltype(&cuTensorMapEncodeTiled) fetchEncoder() {
-  void* function = nullptr;
-#if CUDART_VERSION >= 13000
-  checkCudaErrors(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000,
-                                                   cudaEnableDefault, nullptr));
-#else
-  checkCudaErrors(
-      cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault, nullptr));
-#endif
-  if (function == nullptr) samples::fail("the driver has no cuTensorMapEncodeTiled");
-  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-}
-
 // One copy moves one panel of a tile. The map has three dimensions: column, token and head. So
 // beyond a head's last token, TMA reads zeros and writes nothing. With only two dimensions, it
 // would go on into the next head.
 inline CUtensorMap mapOf(const half* array, Attention a, unsigned tileRows) {
-  static const auto cuTensorMapEncodeTiled = fetchEncoder();
+  FETCH_FROM_DRIVER(cuTensorMapEncodeTiled, 12000);
   const cuuint64_t sides[] = {cuuint64_t(a.headSize), cuuint64_t(a.tokens), cuuint64_t(a.heads)};
   const cuuint64_t strides[] = {a.startOf(0, 1) * sizeof(half), a.startOf(1, 0) * sizeof(half)};
   const cuuint32_t panel[] = {64, tileRows, 1}, everyElement[] = {1, 1, 1};

@@ -48,7 +48,8 @@ bool checkProduct(const void* weights, Product p) {
   if (p.rows == 0) return false;
   checkRequirement(p.columns % kGroup == 0, "a multiple of 128 columns");
   checkRequirement(samples::areAlignedTo(16, weights, p.x), "W and x aligned to 16 bytes");
-  checkRequirement(p.y + p.rows <= p.x || p.x + p.columns <= p.y, "a y that does not overlap x");
+  checkRequirement(samples::areDisjoint(p.y, p.rows, p.x, p.columns),
+                   "a y that does not overlap x");
   return true;
 }
 
@@ -290,13 +291,6 @@ void multiplyInPairs(Quantized w, Product p, cudaStream_t stream) {
 
 using namespace samples;
 
-template <typename T>
-static DeviceArray<T> upload(const std::vector<T>& values) {
-  DeviceArray<T> array(values.size());
-  checkCudaErrors(cudaMemcpy(array, values.data(), values.size() * sizeof(T), cudaMemcpyDefault));
-  return array;
-}
-
 static void compareForms(Bench& bench, int rows, int columns, Values values) {
   const std::size_t count = std::size_t(rows) * columns;
   const std::size_t vectorBytes = (std::size_t(rows) + columns) * sizeof(half);
@@ -313,8 +307,10 @@ static void compareForms(Bench& bench, int rows, int columns, Values values) {
   });
   const Reference reference(inputs, scales);
 
-  const auto weights = upload(inputs.weights), x = upload(inputs.x), deviceScales = upload(scales);
-  const auto deviceWords = upload(words);
+  const auto weights = DeviceArray<half>::copyOf(inputs.weights);
+  const auto x = DeviceArray<half>::copyOf(inputs.x);
+  const auto deviceScales = DeviceArray<half>::copyOf(scales);
+  const auto deviceWords = DeviceArray<unsigned>::copyOf(words);
   const DeviceArray<half> y(rows);
   const Stream stream;
   const Product product{x, y, rows, columns};

@@ -46,12 +46,12 @@ bool checkBatch(Batch b) {
   const std::size_t count = std::size_t(b.rows) * b.length;
   if (count == 0) return false;
   auto outputsAvoid = [&](const half* input, std::size_t size) {
-    return (b.sum + count <= input || input + size <= b.sum) &&
-           (b.out + count <= input || input + size <= b.out);
+    return samples::areDisjoint(b.sum, count, input, size) &&
+           samples::areDisjoint(b.out, count, input, size);
   };
   checkRequirement(outputsAvoid(b.x, count) && outputsAvoid(b.residual, count) &&
                        outputsAvoid(b.weight, b.length) &&
-                       (b.sum + count <= b.out || b.out + count <= b.sum),
+                       samples::areDisjoint(b.sum, count, b.out, count),
                    "outputs that overlap neither an input nor each other");
   return true;
 }

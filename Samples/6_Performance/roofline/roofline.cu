@@ -36,7 +36,7 @@ void checkArguments(const float* in, const float* out, std::size_t count, int mu
   // This limit keeps the number of blocks below 2^31 - 1, the most that a grid can have.
   checkRequirement(count <= std::size_t{1} << 37, "at most 2^37 floats");
   checkRequirement(multiplyAdds >= 0, "a number of multiply-adds that is not negative");
-  checkRequirement(out == in || out + count <= in || in + count <= out,
+  checkRequirement(out == in || samples::areDisjoint(out, count, in, count),
                    "an output that is the input, or does not overlap it");
 }
 

@@ -38,7 +38,7 @@ bool checkTranspose(const float* in, const float* out, Shape shape) {
   checkRequirement(rows >= 0 && rows <= 1 << 30 && columns >= 0 && columns <= 1 << 30,
                    "sides from 0 to 2^30");
   checkRequirement(rows * columns <= INT_MAX, "a matrix of fewer than 2^31 elements");
-  checkRequirement(out + rows * columns <= in || in + rows * columns <= out,
+  checkRequirement(samples::areDisjoint(out, rows * columns, in, rows * columns),
                    "an output that does not overlap the input");
   return rows * columns > 0;
 }

@@ -45,17 +45,24 @@ WRAP(cudaGetDeviceProperties)(cudaDeviceProp* properties, int device) {
   return cudaSuccess;
 }
 
-#if CUDART_VERSION >= 13000
+static cudaError_t giveDriverFunction(void** function) {
+  *function = machine.driverFunction;
+  return machine.driverVersion == 0 ? cudaErrorInsufficientDriver : cudaSuccess;
+}
+
+#if CUDART_VERSION >= 12050
 WRAP(cudaGetDriverEntryPointByVersion)(const char*, void** function, unsigned, unsigned long long,
                                        cudaDriverEntryPointQueryResult*) {
-#else
+  return giveDriverFunction(function);
+}
+#endif
+
+#if CUDART_VERSION < 13000
 WRAP(cudaGetDriverEntryPoint)(const char*, void** function, unsigned long long,
                               cudaDriverEntryPointQueryResult*) {
-#endif
-  if (machine.driverFunction == nullptr) return cudaErrorInsufficientDriver;
-  *function = machine.driverFunction;
-  return cudaSuccess;
+  return giveDriverFunction(function);
 }
+#endif
 
 WRAP(cudaGetLastError)() { return machine.launchError; }
 

@@ -37,6 +37,11 @@ CALLS = [
     Call(
         "in place",
         "softmaxInThreePasses({scores, scores, 1, 8}, nullptr);",
-        refusal="not the scores",
+        refusal="do not overlap",
+    ),
+    Call(
+        "into the last row",
+        "softmaxInThreePasses({scores, scores + 8, 2, 8}, nullptr);",
+        refusal="do not overlap",
     ),
 ]

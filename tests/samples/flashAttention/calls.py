@@ -105,4 +105,9 @@ CALLS = [
         refusal="sm_90a",
         architecture="90",
     ),
+    Call(
+        "into the last row of K",
+        "attendOnline({q, k, v, k + 7 * 64, 1, 8, 64, false}, nullptr);",
+        refusal="none of the inputs",
+    ),
 ]

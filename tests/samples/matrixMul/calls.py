@@ -41,4 +41,9 @@ CALLS = [
     ),
     Call("in place", "multiplyNaively({a, b, a, 4, 4, 4}, nullptr);", refusal="neither A nor B"),
     Call("too tall", "multiplyNaively({a, b, c, 3000000, 1, 1}, nullptr);", refusal="2,000,000"),
+    Call(
+        "into the end of B",
+        "multiplyNaively({a, b, b + 15, 2, 4, 4}, nullptr);",
+        refusal="neither A nor B",
+    ),
 ]

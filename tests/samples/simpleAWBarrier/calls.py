@@ -38,5 +38,10 @@ CALLS = [
         "ring::normalizeByPlan(plan, {some, some + 33, 8, filled(9, 0.0), 9}, nullptr);",
         refusal="aligned to 16 bytes",
     ),
-    Call("in place", "weighDifferences(some, some, some, 9, nullptr);", refusal="not `a` itself"),
+    Call("in place", "weighDifferences(some, some, some, 9, nullptr);", refusal="does not overlap"),
+    Call(
+        "shifted by one",
+        "weighDifferences(some, some + 32, some + 1, 9, nullptr);",
+        refusal="does not overlap",
+    ),
 ]

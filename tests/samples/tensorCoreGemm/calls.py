@@ -90,4 +90,9 @@ CALLS = [
         refusal="sm_90a",
         architecture="90",
     ),
+    Call(
+        "into the last row of B",
+        "multiplyWithWmma({a, b, b + 120, 8, 16, 8, 8}, nullptr);",
+        refusal="neither A nor B",
+    ),
 ]
