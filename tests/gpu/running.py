@@ -24,6 +24,9 @@ ENTRY, TESTING = read_sample(FOLDER)
 PASSED, FAILED, WAIVED = 0, 1, 2
 TIMEOUT = 200
 
+# A shell script's background job ignores SIGINT, and the samples that it starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 def program(variant=None):
     if (variant or "").startswith(("ptx", "sass")) and "CUDA_SAMPLES_TEST_NO_OLDER" in os.environ:

@@ -10,7 +10,9 @@ from running import FAILED, Cases, device, execute, quick, sanitizer
 
 setUpModule = device
 
-NOTICED = "elements are wrong|returns before its work|IllegalAddress|MisalignedAddress"
+# Which error a stray access gives depends on where it lands, and in a race that varies.
+STRAY_ACCESS = "IllegalAddress|MisalignedAddress|InvalidAddressSpace|LaunchFailure"
+NOTICED = f"elements are wrong|returns before its work|{STRAY_ACCESS}"
 
 
 def check(mistake):
