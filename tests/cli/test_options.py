@@ -9,7 +9,6 @@ from programs import FAILED, USAGE, WAIVED, for_each_program
 COMMON = {"help", "version", "device", "benchmark", "json", "json-file", "at-least", "strict"}
 OF_A_PROBLEM = {"size", "seed", "repeats", "form"}
 
-
 # Common reads these alike for every sample, and a program that links cuBLAS is slow to start.
 ALIKE_IN_ALL = COMMON | {"seed", "form"}
 
@@ -18,9 +17,9 @@ def is_first(program):
     return program.name == os.environ["CUDA_SAMPLES_FIRST"]
 
 
-def options_to_try(program):
-    """All of the first sample's. Of any other, those that it can set up in its own way."""
-    return [o for o in program.options() if is_first(program) or o[0] not in ALIKE_IN_ALL]
+def is_to_be_tried(program, option):
+    """All of the first sample's are. Of any other, those that it can set up in its own way."""
+    return is_first(program) or option not in ALIKE_IN_ALL
 
 
 class Options(unittest.TestCase):
@@ -63,7 +62,9 @@ class Options(unittest.TestCase):
 
     @for_each_program
     def test_a_flag_takes_no_value_and_the_others_need_one(self, program):
-        for name, placeholder, _ in options_to_try(program):
+        for name, placeholder, _ in program.options():
+            if not is_to_be_tried(program, name):
+                continue
             if placeholder:
                 self.assert_refused(program, [f"--{name}"], f"--{name} needs a value")
                 self.assert_refused(program, [f"--{name}=", "1"], f"--{name} needs a value")
@@ -75,12 +76,14 @@ class Options(unittest.TestCase):
     @for_each_program
     def test_each_number_keeps_to_the_limits_in_the_help(self, program):
         numbers = {
-            name: text for name, placeholder, text in options_to_try(program) if placeholder == "N"
+            name: text for name, placeholder, text in program.options() if placeholder == "N"
         }
-        self.assertTrue(numbers or not is_first(program))
+        self.assertTrue(numbers)
         for name, text in numbers.items():
             limits = re.search(r"\((\d+) to (\d+); default (\d+)", text)
             self.assertTrue(limits, f"--{name} states no limits")
+            if not is_to_be_tried(program, name):
+                continue
             low, high, default = map(int, limits.groups())
             self.assert_accepted(program, f"--{name}={low}")
             self.assert_accepted(program, f"--{name}", str(high))

@@ -11,7 +11,7 @@ from running import FAILED, Cases, device, execute, quick, sanitizer
 setUpModule = device
 
 # Which error a stray access gives depends on where it lands, and in a race that varies.
-STRAY_ACCESS = "IllegalAddress|MisalignedAddress|InvalidAddressSpace|LaunchFailure"
+STRAY_ACCESS = "IllegalAddress|MisalignedAddress|InvalidAddressSpace"
 NOTICED = f"elements are wrong|returns before its work|{STRAY_ACCESS}"
 
 
