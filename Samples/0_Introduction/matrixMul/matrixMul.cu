@@ -26,7 +26,8 @@
 
 #include "helper_cuda.h"
 
-// A is m x k, B is k x n, and C is m x n. All are row-major: they are stored row after row.
+// A is m x k, B is k x n, and C is m x n. All are row-major: they are stored row after row. C must
+// not overlap A or B.
 struct Product {
   const float* a;
   const float* b;

@@ -18,6 +18,7 @@ constexpr int kWarpSize = 32;
 
 // Both vectors are divided, in place, by the square root of their dot product's magnitude. If that
 // is 0, this is a division by zero, and gives infinities and NaNs. A quad here is one float4.
+// `a` and `b` must not overlap, which checkVectors does not check.
 struct Vectors {
   float* a;
   float* b;

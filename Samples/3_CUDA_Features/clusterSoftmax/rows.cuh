@@ -53,7 +53,7 @@ struct Row {
   }
 };
 
-// `count` rows with no gaps between them.
+// `count` rows with no gaps between them. `weights` must not overlap `scores`.
 struct Rows {
   const float* scores;
   float* weights;

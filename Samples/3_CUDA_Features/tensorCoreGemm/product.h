@@ -17,7 +17,7 @@
 // the row's length rounded up to a multiple of pitchMultiple, which is at least 8. With 64, and
 // matrices from cudaMalloc, every row starts on a 128-byte cache line, which is faster to load.
 // Each matrix needs memory for rows * pitch halves. The padding of A and B may be read, but does
-// not affect the result. The padding of C may be overwritten.
+// not affect the result. The padding of C may be overwritten. C must not overlap A or B.
 struct Product {
   const half* a;
   const half* b;

@@ -21,7 +21,8 @@ struct Maps {
 // shape works.
 inline CUtensorMap mapOf(const half* matrix, unsigned rows, unsigned columns, int pitch,
                          unsigned tileRows) {
-  // This function belongs to the driver API, the lower-level interface in the driver's library.
+  // The call that makes a tensor map belongs to the driver API, the lower-level interface in the
+  // driver's library. helper_cuda.h explains FETCH_FROM_DRIVER.
   FETCH_FROM_DRIVER(cuTensorMapEncodeTiled, 12000);
   const cuuint64_t sides[] = {columns, rows}, rowBytes[] = {pitch * sizeof(half)};
   const cuuint32_t tile[] = {64, tileRows}, everyElement[] = {1, 1};

@@ -10,6 +10,7 @@
 
 // For each head, out = softmax(Q * transpose(K) / sqrt(headSize)) * V, with the softmax taken along
 // each row. All four arrays hold halves, in the order [head][token][headSize], with no padding.
+// They must be aligned to 16 bytes, and `out` must not overlap the other three.
 struct Attention {
   const half* q;
   const half* k;
