@@ -18,7 +18,7 @@ constexpr int kWarpSize = 32;
 
 // Both vectors are divided, in place, by the square root of their dot product's magnitude. If that
 // is 0, this is a division by zero, and gives infinities and NaNs. A quad here is one float4.
-// `a` and `b` must not overlap, which checkVectors does not check.
+// `a` and `b` must not overlap, or an element that they share could be divided twice.
 struct Vectors {
   float* a;
   float* b;
@@ -40,6 +40,8 @@ inline bool checkVectors(const Vectors& vectors) {
   if (vectors.count == 0) return false;
   checkRequirement(samples::areAlignedTo(16, vectors.a, vectors.b),
                    "vectors that are aligned to 16 bytes");
+  checkRequirement(samples::areDisjoint(vectors.a, vectors.count, vectors.b, vectors.count),
+                   "vectors that do not overlap");
   checkRequirement(vectors.blockSumCount >= 1, "room for at least one sum in blockSums");
   return true;
 }

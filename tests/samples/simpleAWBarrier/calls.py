@@ -38,6 +38,23 @@ CALLS = [
         "ring::normalizeByPlan(plan, {some, some + 33, 8, filled(9, 0.0), 9}, nullptr);",
         refusal="aligned to 16 bytes",
     ),
+    Call(
+        "one vector twice",
+        "normalize(normalizeWidely, {some, some, 8, filled(9, 0.0), 9}, nullptr);",
+        refusal="do not overlap",
+    ),
+    Call(
+        "one shared element, in the ring",
+        "ring::normalizeByPlan(plan, {some + 8, some, 9, filled(9, 0.0), 9}, nullptr);",
+        refusal="do not overlap",
+    ),
+    Call(
+        "vectors that touch",
+        """
+        normalize(normalizeWidely, {some, some + 16, 16, filled(9, 0.0), 9}, nullptr);
+        EXPECT(at(some) == 0.25F && at(some + 16) == 0.25F);
+        """,
+    ),
     Call("in place", "weighDifferences(some, some, some, 9, nullptr);", refusal="does not overlap"),
     Call(
         "shifted by one",
