@@ -75,12 +75,9 @@ struct Gathering {
         rowLength(floatsInARow),
         tableLength(samples::divideRoundingUp(options.size, rowLength) * rowLength),
         rows(oneRowInEachHundred(tableLength / rowLength, options.seed)),
-        rowsOnDevice(rows.size()),
+        rowsOnDevice(samples::DeviceArray<std::size_t>::copyOf(rows)),
         tableCopy(tableLength),
-        gathered(rows.size() * rowLength) {
-    checkCudaErrors(cudaMemcpy(rowsOnDevice, rows.data(), rows.size() * sizeof rows[0],
-                               cudaMemcpyHostToDevice));
-  }
+        gathered(rows.size() * rowLength) {}
 
   samples::Problem problem(float* hostTable) const {
     samples::fillHost(hostTable, tableLength, values);
