@@ -5,12 +5,15 @@ import os
 import subprocess
 import sys
 import unittest
+from importlib.util import find_spec
 
 from grading import ROOT, require_a_gpu
 
 NOTEBOOK = ROOT / "docs/course.ipynb"
 CELLS = [cell for cell in json.loads(NOTEBOOK.read_bytes())["cells"] if cell["cell_type"] == "code"]
 CODE = "\n".join("".join(cell["source"]) for cell in CELLS)
+if not find_spec("matplotlib"):  # Colab and Kaggle have it. Only the picture needs it.
+    CODE = CODE.replace("if picture.exists():", "if False:")
 
 
 def verdicts(code, **variables):

@@ -10,9 +10,10 @@ from running import FAILED, Cases, device, execute, quick, sanitizer
 
 setUpModule = device
 
-# Which error a stray access gives depends on where it lands, and in a race that varies.
-STRAY_ACCESS = "IllegalAddress|MisalignedAddress|InvalidAddressSpace"
-NOTICED = f"elements are wrong|returns before its work|{STRAY_ACCESS}"
+NOTICED = "elements are wrong|returns before its work|IllegalAddress|MisalignedAddress"
+# Without a barrier, threads may take their indices and loop bounds from shared memory that is not
+# yet written. The kernel can then end in any fault, and which one varies from run to run.
+OTHER_FAULTS = "InvalidAddressSpace|IllegalInstruction|InvalidPc|HardwareStackError|LaunchFailure"
 
 
 def check(mistake):
@@ -28,7 +29,8 @@ def check(mistake):
             assert done.code != 0 and re.search("Race reported|are wrong", done.output), done.output
         else:
             done.expect(FAILED)
-            assert re.search(NOTICED, done.reason), done.reason
+            reasons = f"{NOTICED}|{OTHER_FAULTS}" if "barrier" in mistake.kind else NOTICED
+            assert re.search(reasons, done.reason), done.reason
 
 
 class Mistakes(Cases):
