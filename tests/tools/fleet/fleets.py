@@ -40,6 +40,12 @@ def report(host, *medians, runs=(), **changes):
     }
 
 
+def single(host, time):
+    """One sample's own result, from the host's first card."""
+    place = {"host": {"name": host, "cpu": None}, "device": {**DEVICE, **gpu(host, 0)}}
+    return result("alpha", measurements=[timed()], time=time, **place)
+
+
 class CompareTest(ReportTest):
     def save(self, folder="results", **files):
         (self.scratch / folder).mkdir(exist_ok=True)

@@ -4,7 +4,7 @@ import json
 
 from reporting import DEVICE, REPOSITORY, result
 
-from .fleets import EARLIER, NOW, CompareTest, gpu, report, run, timed
+from .fleets import EARLIER, NOW, CompareTest, gpu, report, run, single, timed
 
 
 class AmongPeers(CompareTest):
@@ -148,6 +148,25 @@ class WithABaseline(CompareTest):
         self.save(a=report("a", 100, 100, gpus=[gpu("a", 0), gpu("new", 1)]))
         self.assertRegex(self.against(status=0), "gave way .*\n  a 0000:01:00.0 GPU-a-1")
 
+    def test_a_card_is_missing_from_single_results_of_the_same_fleet(self):
+        self.save("old", a=single("a", EARLIER), b=single("b", EARLIER))
+        self.save(a=single("a", NOW))
+        self.assertIn("MISSING b: 1 card", self.against(status=1))
+
+    def test_a_card_of_a_report_is_missing_even_if_all_the_others_are(self):
+        self.save("old", a=report("a", 100, time=EARLIER))
+        self.save(b=report("b", 100))
+        self.assertIn("MISSING a: 1 card", self.against(status=1))
+
+    def test_a_newer_result_that_names_no_place_keeps_the_known_one(self):
+        placeless = single("a", "2030-01-02T00:00:00Z")
+        del placeless["host"], placeless["device"]["pci_address"]
+        placed = report("a", 100, time=EARLIER)
+        self.save(a=report("a", 100, gpus=[gpu("new", 0)]))
+        for first, second in ((placed, placeless), (placeless, placed)):
+            self.save("old", a=first, b=second)
+            self.assertRegex(self.against(status=0), "gave way .*\n  a 0000:00:00.0 GPU-a-0")
+
     def test_a_report_is_not_its_own_baseline(self):
         for folder in ("old", "results"):
             self.save(folder, a=report("a", 100, 100))
@@ -155,7 +174,8 @@ class WithABaseline(CompareTest):
 
     def expect_a_baseline_for_their_model(self, results):
         mine = json.loads((results / "simpleZeroCopy.json").read_text())
-        mine["device"]["uuid"] = "GPU-mine"
+        mine["device"].update(uuid="GPU-mine", pci_address="0000:42:00.0")
+        mine["host"] = {"name": "my-workstation", "cpu": None}
         self.save(a=mine)
         self.assertIn("only by model", self.compare("--baseline", results, status=0))
         for each in mine["measurements"]:

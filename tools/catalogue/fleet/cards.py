@@ -111,10 +111,12 @@ class Card:
 
     def absorb(self, other: Card) -> None:
         """Adds what another report said of this card, which may have moved to another slot."""
-        if other.time > self.time:
-            self.model, self.host, self.pci_address = other.model, other.host, other.pci_address
-            self.file, self.time, self.device = other.file, other.time, other.device or self.device
-        self.device = self.device or other.device
+        newer, older = (other, self) if other.time > self.time else (self, other)
+        self.model, self.file, self.time = newer.model, newer.file, newer.time
+        # The PyTorch scripts, for one, record neither a host nor an address.
+        self.host = newer.host or older.host
+        self.pci_address = newer.pci_address or older.pci_address
+        self.device = newer.device or older.device
         self.in_report |= other.in_report
         for sample, verdict in other.verdicts.items():
             self._keep_newest(sample, verdict)

@@ -67,12 +67,19 @@ def _absent(fleet: Fleet, baseline: Fleet) -> tuple[list[Finding], list[str]]:
         for card in fleet.cards.values()
         if card.uuid and card.host and card.uuid not in baseline.cards
     }
+    # Single results with no card or host in common, such as the published ones, are only a
+    # reference for their model. Nobody expects to find their cards here.
+    hosts = {card.host for card in fleet.cards.values() if card.host}
+    is_same_fleet = any(
+        card.in_report or card.uuid in fleet.cards or card.host in hosts
+        for card in baseline.cards.values()
+    )
     missing, replaced = defaultdict(list), []
     for card in baseline.cards.values():
         if card.uuid and card.uuid not in fleet.cards:
             if (card.host, card.pci_address) in newcomers:
                 replaced.append(card.title)
-            else:
+            elif is_same_fleet:
                 missing[card.host or str(card.file)].append(f"{card.pci_address} {card.uuid}")
     return [
         Finding("MISSING", f"{host}: {counted(len(cards), 'card')} of the baseline", sorted(cards))
