@@ -172,7 +172,8 @@ void addByCopying(Mirrored a, Mirrored b, Mirrored sum, std::size_t count, std::
 }
 
 // The CPU packs the rows together, and one copy sends them. This is possible only when the CPU
-// knows in advance which rows are needed.
+// knows in advance which rows are needed. Here `table.data` must be a host pointer, and both of
+// `packed`'s buffers need room for all of those rows.
 void gatherOnCpu(Table table, const std::vector<std::size_t>& rows, Mirrored packed) {
   float* next = packed.host;
   for (const std::size_t row : rows) {
