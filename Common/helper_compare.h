@@ -16,6 +16,12 @@
 
 namespace samples {
 
+// Too many threads, blocks, registers or bytes of shared memory. Other kernels can still run.
+inline bool meansRefusedLaunch(cudaError_t error) {
+  return error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue ||
+         error == cudaErrorLaunchOutOfResources;
+}
+
 struct Mismatch {
   std::size_t index;
   double actual;

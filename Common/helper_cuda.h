@@ -4,6 +4,9 @@
 //   checkCudaErrors(cudaMalloc(&data, bytes));  // also takes driver and library calls
 //   kernel<<<blocks, threads>>>(data);
 //   getLastCudaError("kernel");
+//
+// A failed check prints what failed, and ends the process. To get a std::runtime_error instead, set
+// samples::checksThrow = true. The three checks below are all that a first lesson needs.
 
 // A guard, because #pragma once would not notice two copies of this file in one program.
 #ifndef CUDA_SAMPLES_HELPER_CUDA_H
@@ -16,13 +19,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <stdexcept>
 #include <string>
-#include <string_view>
-#include <type_traits>
-
-#ifndef EXIT_WAIVED
-#define EXIT_WAIVED 2  // This machine cannot run the program. Test runners show a skip.
-#endif
 
 #define checkCudaErrors(call) ::samples::checkStatus((call), #call, __FILE__, __LINE__)
 
@@ -33,53 +31,18 @@
 #define checkRequirement(condition, need) \
   ((condition) ? void() : ::samples::fail(std::string(__func__) + " needs " + (need)))
 
-// Fetches a function of the driver API while the program runs. A program that links the driver's
-// library, with -lcuda, cannot even start on a machine that has no driver, so it cannot say what is
-// missing. If that does not matter to you, link with -lcuda and delete the lines that use this.
-//
-// It declares a function pointer with the function's own name, so that calls look as usual. The
-// pointer is static, so the function is fetched only once. A later CUDA may give a function other
-// parameters, so the driver keeps every version, and <cudaTypedefs.h>, which you must include, has
-// a type for each. `version` chooses both the function and its type, so they cannot disagree.
+// Declares a pointer to a function of the driver API, under that function's own name. A program
+// that links the driver with -lcuda needs no such line, but cannot even start without a driver.
+// `version` is 10020 for CUDA 10.2. It picks the function and its type in <cudaTypedefs.h>.
 #define FETCH_FROM_DRIVER(name, version) \
   static const auto name =               \
       reinterpret_cast<PFN_##name##_v##version>(::samples::fetchFromDriver(#name, version))
 
+#ifndef EXIT_WAIVED
+#define EXIT_WAIVED 2  // This machine cannot run the program. Test runners show a skip.
+#endif
+
 namespace samples {
-
-constexpr int kExitUsage = 64;  // Not the customary 2, or a typing mistake would pass as a skip.
-
-// On, unless the variable is unset or empty, or says 0, false, no or off in any case.
-inline bool strictByEnvironment() {
-  const char* variable = std::getenv("CUDA_SAMPLES_STRICT");
-  std::string value = variable == nullptr ? "" : variable;
-  for (char& letter : value) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return !(value.empty() || value == "0" || value == "false" || value == "no" || value == "off");
-}
-
-inline int printVerdict(int code, const std::string& reason) {
-  const bool waived = code == EXIT_WAIVED && !strictByEnvironment();
-  std::printf("%s: %s\n", waived ? "WAIVED" : "FAILED", reason.c_str());
-  return waived ? EXIT_WAIVED : EXIT_FAILURE;
-}
-
-// Announces an early end and returns the exit code. A program may put its own in this place.
-inline int (*announceStop)(int code, const std::string& reason) = printVerdict;
-
-// Safe from any thread. The lock is never released, so the first caller alone is heard, and
-// quick_exit runs no destructors, which would tear CUDA down under the threads still using it.
-[[noreturn]] inline void stop(int code, const std::string& reason) {
-  static std::mutex firstCaller;
-  firstCaller.lock();
-  code = announceStop(code, reason);
-  std::fflush(nullptr);
-  std::quick_exit(code);
-}
-
-[[noreturn]] inline void fail(const std::string& reason) { stop(EXIT_FAILURE, reason); }
-[[noreturn]] inline void waive(const std::string& reason) { stop(EXIT_WAIVED, reason); }
 
 // Whether each address is a multiple of `bytes`. Those from cudaMalloc are multiples of 256.
 template <typename... Elements>
@@ -96,24 +59,84 @@ bool areDisjoint(const A* a, std::size_t countOfA, const B* b, std::size_t count
          startOfB + countOfB * sizeof(B) <= startOfA;
 }
 
-// As nvcc spells it: 75 for compute capability 7.5. It is 0 if the device does not answer.
-inline int computeCapabilityOf(int device) {
-  int major = 0;
-  int minor = 0;
-  (void)cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
-  (void)cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
-  return 10 * major + minor;
+// ---- What a failed check does ----
+
+constexpr int kExitUsage = 64;  // Not the customary 2, or a typing mistake would pass as a skip.
+inline bool checksThrow = false;
+
+// Whether a waiver counts as a failure.
+inline bool strictByEnvironment() {
+  const char* variable = std::getenv("CUDA_SAMPLES_STRICT");
+  std::string value = variable == nullptr ? "" : variable;
+  for (char& letter : value) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
+  return !(value.empty() || value == "0" || value == "false" || value == "no" || value == "off");
 }
 
-inline std::string describeCapability(int capability) {
-  return std::to_string(capability / 10) + "." + std::to_string(capability % 10);
+inline int printVerdict(int code, const std::string& reason) {
+  const bool waived = code == EXIT_WAIVED && !strictByEnvironment();
+  std::printf("%s: %s\n", waived ? "WAIVED" : "FAILED", reason.c_str());
+  return waived ? EXIT_WAIVED : EXIT_FAILURE;
 }
 
-// Empty, unless this toolkit has dropped such GPUs, so that no rebuild with it can help.
-inline std::string whyToolkitIsTooNew(int capability) {
-  if (CUDART_VERSION < 13000 || capability == 0 || capability >= 75) return "";
-  return "this card needs CUDA 12, because CUDA 13 cannot build for compute capability " +
-         describeCapability(capability);
+// Announces an early end and returns the exit code. A program may put its own in this place.
+inline int (*announceStop)(int code, const std::string& reason) = printVerdict;
+
+// Of several threads, only the first is heard. quick_exit runs no destructors, which would tear
+// CUDA down under the threads that are still using it.
+[[noreturn]] inline void stop(int code, const std::string& reason) {
+#ifdef __cpp_exceptions
+  if (checksThrow) throw std::runtime_error(reason);
+#endif
+  static std::mutex firstCaller;
+  const std::lock_guard<std::mutex> lock(firstCaller);
+  code = announceStop(code, reason);
+  std::fflush(nullptr);
+  std::quick_exit(code);
+}
+
+[[noreturn]] inline void fail(const std::string& reason) { stop(EXIT_FAILURE, reason); }
+[[noreturn]] inline void waive(const std::string& reason) { stop(EXIT_WAIVED, reason); }
+
+// ---- The name of an error ----
+
+inline cudaError_t findInDriver(const char* name, [[maybe_unused]] unsigned version, void** found) {
+#if CUDART_VERSION >= 12050
+  return cudaGetDriverEntryPointByVersion(name, found, version, cudaEnableDefault, nullptr);
+#else  // This gives the toolkit's own version. None that the samples fetch had changed by then.
+  return cudaGetDriverEntryPoint(name, found, cudaEnableDefault, nullptr);
+#endif
+}
+
+// Each library numbers its errors in its own way. Each overload exists only for the type that its
+// library's function takes, so a program needs no library but those whose statuses it checks.
+inline const char* nameOfStatus(...) { return nullptr; }
+#define SAMPLES_NAME_WITH(function)                                \
+  template <typename Status>                                       \
+  auto nameOfStatus(Status status) -> decltype(function(status)) { \
+    return function(status);                                       \
+  }
+SAMPLES_NAME_WITH(cublasGetStatusName)
+SAMPLES_NAME_WITH(cufileop_status_error)
+SAMPLES_NAME_WITH(cusparseGetErrorName)
+SAMPLES_NAME_WITH(nvFatbinGetErrorString)
+SAMPLES_NAME_WITH(nvmlErrorString)
+SAMPLES_NAME_WITH(nvrtcGetErrorString)
+SAMPLES_NAME_WITH(nvvmGetErrorString)
+#undef SAMPLES_NAME_WITH
+
+template <typename Status, typename = decltype(cuGetErrorName(Status{}, nullptr))>
+const char* nameOfStatus(Status status) {
+  void* function = nullptr;
+  const char* name = nullptr;
+  (void)findInDriver("cuGetErrorName", 6000, &function);
+  if (function) reinterpret_cast<Status (*)(Status, const char**)>(function)(status, &name);
+  return name;
+}
+
+template <typename Status>
+std::string describeStatus(Status status) {
+  const char* name = nameOfStatus(status);
+  return name != nullptr ? name : "status " + std::to_string(static_cast<long long>(status));
 }
 
 inline bool meansNoCodeForThisGpu(cudaError_t error) {
@@ -122,144 +145,45 @@ inline bool meansNoCodeForThisGpu(cudaError_t error) {
          error == cudaErrorJitCompilationDisabled;
 }
 
-// Too many threads, blocks, registers or bytes of shared memory. Other kernels can still run.
-inline bool meansRefusedLaunch(cudaError_t error) {
-  return error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue ||
-         error == cudaErrorLaunchOutOfResources;
-}
-
 inline std::string describeStatus(cudaError_t error) {
   std::string text = std::string(cudaGetErrorName(error)) + " (" + cudaGetErrorString(error) + ")";
   if (!meansNoCodeForThisGpu(error)) return text;
-  int device = 0;
-  (void)cudaGetDevice(&device);
-  const std::string tooNew = whyToolkitIsTooNew(computeCapabilityOf(device));
-  if (!tooNew.empty()) return text + "; " + tooNew;
-  return text +
-         "; this binary has no code that this GPU can load, so rebuild it with: cmake -S . "
-         "-B build -DCMAKE_CUDA_ARCHITECTURES=native && cmake --build build";
+  return text + "; this binary has no code that this GPU can load, so rebuild it with " +
+         "-DCMAKE_CUDA_ARCHITECTURES=native (a card that is older than a T4 needs CUDA 12)";
 }
 
-// Each library numbers its errors in its own way, so only the library that a status belongs to may
-// name it. Each overload exists just for the type that its library's function takes, so a program
-// needs the headers and libraries of no statuses but those that it passes.
-namespace status_names {
+// ---- The checks ----
 
-inline const char* ask(...) { return nullptr; }  // cuFFT, cuRAND, cuSOLVER, NPP, nvJPEG, integers
-
-#define SAMPLES_ASK_WITH(function)                        \
-  template <typename Status>                              \
-  auto ask(Status status) -> decltype(function(status)) { \
-    return function(status);                              \
-  }
-SAMPLES_ASK_WITH(cublasGetStatusName)
-SAMPLES_ASK_WITH(cufileop_status_error)
-SAMPLES_ASK_WITH(cusparseGetErrorName)
-SAMPLES_ASK_WITH(nvFatbinGetErrorString)
-SAMPLES_ASK_WITH(nvmlErrorString)
-SAMPLES_ASK_WITH(nvrtcGetErrorString)
-SAMPLES_ASK_WITH(nvvmGetErrorString)
-#undef SAMPLES_ASK_WITH
-
-template <typename Result>
-using NameIfValid = std::enable_if_t<std::is_enum_v<Result>, const char*>;
-
-template <typename Status>
-auto ask(Status status) -> NameIfValid<decltype(cuptiGetResultString(status, nullptr))> {
-  const char* name = nullptr;
-  return cuptiGetResultString(status, &name) == Status{} ? name : nullptr;
-}
-
-// A CUresult. The runtime fetches the driver's function, so that no program has to link libcuda.
-template <typename Status>
-auto ask(Status status) -> NameIfValid<decltype(cuGetErrorName(status, nullptr))> {
-  void* function = nullptr;
-#if CUDART_VERSION >= 13000
-  cudaGetDriverEntryPointByVersion("cuGetErrorName", &function, 12000, cudaEnableDefault, nullptr);
-#else
-  cudaGetDriverEntryPoint("cuGetErrorName", &function, cudaEnableDefault, nullptr);
-#endif
-  if (function == nullptr) return nullptr;
-  const auto getName = reinterpret_cast<Status (*)(Status, const char**)>(function);
-  const char* name = nullptr;
-  return getName(status, &name) == Status{} ? name : nullptr;
-}
-
-template <typename Type>
-const char* signature() {
-#ifdef _MSC_VER
-  return __FUNCSIG__;
-#else
-  return __PRETTY_FUNCTION__;
-#endif
-}
-
-// Cut from a signature, in which a known type shows how much stands before and after the name.
-// typeid would give a mangled name, and none in a program that is built without RTTI.
-template <typename Type>
-std::string typeName() {
-  const std::string_view known = "double";
-  const std::string_view model = signature<double>();
-  const std::string_view text = signature<Type>();
-  return std::string(text.substr(model.rfind(known), text.size() + known.size() - model.size()));
-}
-
-}  // namespace status_names
-
-// The library's own name for the status, or else its number and type.
-template <typename Status,
-          typename = std::enable_if_t<std::is_enum_v<Status> || std::is_integral_v<Status>>>
-std::string describeStatus(Status status) {
-  if (const char* name = status_names::ask(status)) return name;
-  return "status " + std::to_string(static_cast<long long>(status)) + " of type " +
-         status_names::typeName<Status>();
-}
-
-// For whatever else converts to a number.
-inline std::string describeStatus(int status) { return describeStatus<int>(status); }
-
-inline std::string describeCall(const char* call, std::string_view file, int line) {
-  const std::string name(file.substr(file.find_last_of("/\\") + 1));
-  return std::string(call) + " at " + name + ":" + std::to_string(line);
+inline std::string describeCall(const char* call, const std::string& file, int line) {
+  return call + (" at " + file.substr(file.find_last_of("/\\") + 1)) + ":" + std::to_string(line);
 }
 
 template <typename Status>
-void checkStatus(Status status, const char* call, std::string_view file, int line) {
+void checkStatus(Status status, const char* call, const char* file, int line) {
   if (status == Status{}) return;  // Success is 0 in every CUDA library.
   fail(describeCall(call, file, line) + ": " + describeStatus(status));
 }
 
-// While this points to a string, the first launch that this thread is refused is described there,
-// and the program goes on. The harness uses that to reach the forms after a wrong one.
-inline thread_local std::string* firstRefusedLaunch = nullptr;
+// The samples' harness sets this, to go on to the next kernel after a launch that was refused.
+inline thread_local bool (*excuseLaunch)(cudaError_t status, const std::string& reason) = nullptr;
 
-inline void checkLaunch(cudaError_t status, const char* kernel, std::string_view file, int line) {
+inline void checkLaunch(cudaError_t status, const char* kernel, const char* file, int line) {
   if (status == cudaSuccess) return;
   const std::string reason = describeCall(kernel, file, line) + ": " + describeStatus(status);
-  if (firstRefusedLaunch != nullptr && meansRefusedLaunch(status)) {
-    if (firstRefusedLaunch->empty()) *firstRefusedLaunch = reason;
-    return;
-  }
+  if (excuseLaunch != nullptr && excuseLaunch(status, reason)) return;
   if (meansNoCodeForThisGpu(status)) fail(reason);
-  fail(reason +
-       "; this can also be the error of an earlier call, even one that the program handled, "
-       "because CUDA keeps it until cudaGetLastError is called");
+  fail(reason + "; this can also be the error of an earlier call, even one that the program " +
+       "handled, because CUDA keeps it until cudaGetLastError is called");
 }
 
-// `version` is written as 10020 for CUDA 10.2, and must not be newer than the driver.
-inline void* fetchFromDriver(const char* name, [[maybe_unused]] unsigned version) {
+inline void* fetchFromDriver(const char* name, unsigned version) {
   void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  checkCudaErrors(
-      cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault, nullptr));
-#else
-  // An older toolkit cannot ask for a version, and gets the function as it was in that toolkit.
-  // None of the functions that the samples fetch had changed by then.
-  checkCudaErrors(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, nullptr));
-#endif
+  checkCudaErrors(findInDriver(name, version, &function));
   if (function == nullptr) fail(std::string("the driver has no ") + name);
   return function;
 }
+
+// ---- Choosing a device ----
 
 inline std::string describeVersion(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
@@ -267,32 +191,27 @@ inline std::string describeVersion(int version) {
 
 // At least 1. Waives where there is no GPU; fails where the driver is unusable. Makes no context.
 inline int countDevices() {
-  int driverVersion = 0;
+  int driverVersion = 0, count = 0;
   checkCudaErrors(cudaDriverGetVersion(&driverVersion));
-  int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   // A missing driver and an old one give the same error. Only the version tells them apart.
-  if (status == cudaErrorStubLibrary ||
-      (status == cudaErrorInsufficientDriver && driverVersion == 0)) {
+  if (status == cudaErrorStubLibrary || (status == cudaErrorInsufficientDriver && !driverVersion)) {
     waive("no NVIDIA driver is installed");
   }
   if (status == cudaErrorInsufficientDriver) {
     fail("the driver is too old: it supports CUDA " + describeVersion(driverVersion) +
          " and this binary needs CUDA " + describeVersion(CUDART_VERSION));
   }
-  if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
-    waive("the driver finds no CUDA device");
-  }
-  checkStatus(status, "cudaGetDeviceCount", __FILE__, __LINE__);
+  if (status != cudaErrorNoDevice) checkStatus(status, "cudaGetDeviceCount", __FILE__, __LINE__);
+  if (status == cudaErrorNoDevice || count == 0) waive("the driver finds no CUDA device");
   return count;
 }
 
 inline void requireDevice(int device) {
   const int count = countDevices();
-  if (device < 0 || device >= count) {
-    fail("device " + std::to_string(device) + " does not exist: the last one is device " +
-         std::to_string(count - 1));
-  }
+  if (device >= 0 && device < count) return;
+  fail("device " + std::to_string(device) + " does not exist: the last one is device " +
+       std::to_string(count - 1));
 }
 
 // Makes `device` current, and with that its context.
@@ -317,20 +236,14 @@ inline void requireFeature(cudaDeviceAttr attribute, int device, const std::stri
 inline int findCudaDevice(int argc, const char* const* argv) {
   int device = 0;
   for (int i = 1; i < argc; ++i) {
-    const std::string_view argument = argv[i];
-    const std::string_view name = argument.substr(0, argument.find('='));
+    const std::string word = argv[i], name = word.substr(0, word.find('='));
     if (name != "--device" && name != "-device") continue;
-    std::string_view value;
-    if (name.size() < argument.size()) {
-      value = argument.substr(name.size() + 1);
-    } else if (i + 1 < argc) {
-      value = argv[++i];
-    }
+    std::string value = word.substr(name.size() + (name == word ? 0 : 1));
+    if (name == word && i + 1 < argc) value = argv[++i];
     const char* end = value.data() + value.size();
     const auto parsed = std::from_chars(value.data(), end, device);
     if (parsed.ec != std::errc() || parsed.ptr != end || device < 0) {
-      std::fprintf(stderr, "--device takes a device number, not '%s'\n",
-                   std::string(value).c_str());
+      std::fprintf(stderr, "--device takes a device number, not '%s'\n", value.c_str());
       std::exit(samples::kExitUsage);
     }
   }

@@ -163,7 +163,7 @@ class Case {
   }
 
   void call() {
-    firstRefusedLaunch = nullptr;  // A getLastCudaError in the file then ends the run at once.
+    excuseLaunch = nullptr;  // A getLastCudaError in the file then ends the run at once.
     exercise_.blameForm(name_);
     solve(exercise_.stream);
     cudaError_t error = cudaGetLastError();

@@ -29,6 +29,10 @@ std::string tableRow(const std::string& name, const std::string& label, const st
   return row.str();
 }
 
+std::string describeCapability(int capability) {
+  return std::to_string(capability / 10) + "." + std::to_string(capability % 10);
+}
+
 std::string stringOrNull(const std::string& text) {
   return text.empty() ? "null" : json::string(text);
 }
@@ -87,7 +91,10 @@ void Report::requireCapability(int floor) const {
     waive("this sample needs compute capability " + describeCapability(floor) +
           ", and this device has " + describeCapability(capability));
   }
-  if (const std::string tooNew = whyToolkitIsTooNew(capability); !tooNew.empty()) fail(tooNew);
+  if (CUDART_VERSION >= 13000 && capability < 75) {
+    fail("this card needs CUDA 12, because CUDA 13 cannot build for compute capability " +
+         describeCapability(capability));
+  }
 }
 
 std::string Report::identifyDevice(int device) {

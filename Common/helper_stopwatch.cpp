@@ -57,7 +57,12 @@ void Stopwatch::begin() {
   checkCudaErrors(cudaDeviceSynchronize());
   (void)cudaGetLastError();  // An error that the program handled earlier is not this variant's.
   report_.blameForm(variant_.name);
-  firstRefusedLaunch = &fault_;
+  static std::string* fault;
+  fault = &fault_;
+  excuseLaunch = [](cudaError_t status, const std::string& reason) {
+    if (meansRefusedLaunch(status) && fault->empty()) *fault = reason;
+    return meansRefusedLaunch(status);
+  };
 }
 
 // A profiler shows the range under the variant's name, and can be told to look only inside it.
@@ -73,7 +78,7 @@ void Stopwatch::end() {
   if ((meansRefusedLaunch(last) || meansNoCodeForThisGpu(last)) && fault_.empty()) {
     fault_ = "a launch was refused: " + describeStatus(last);
   }
-  firstRefusedLaunch = nullptr;
+  excuseLaunch = nullptr;
   report_.blameForm("");
 }
 

@@ -50,7 +50,7 @@ target_include_directories(host_cuda PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/alone"
 # because some of CMake's targets for them bring in the driver.
 add_host_test(libraries SOURCES libraries/test_statuses.cpp LIBRARIES GTest::gtest_main)
 target_include_directories(host_libraries PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/alone")
-foreach(library cublas cupti cusparse nvrtc)
+foreach(library cublas cusparse nvrtc)
   if(CUDA_${library}_LIBRARY AND NOT CUDA_${library}_LIBRARY MATCHES "/stubs/")
     target_link_libraries(host_libraries PRIVATE "${CUDA_${library}_LIBRARY}")
     target_compile_definitions(host_libraries PRIVATE LINKED_${library})

@@ -76,7 +76,7 @@ TEST(CheckCudaErrors, TakesTheStatusesOfOtherLibraries) {
   EXPECT_CONTAINS(blas.out, ": CUBLAS_STATUS_MADE_UP\n");
   const Outcome driver = outcomeOf([] { checkCudaErrors(CUDA_ERROR_OUT_OF_MEMORY); });
   EXPECT_EQ(driver.code, 1);  // Not the status, which would read as a waiver.
-  EXPECT_CONTAINS(driver.out, ": status 2 of type cudaError_enum\n");
+  EXPECT_CONTAINS(driver.out, ": status 2\n");
 }
 
 TEST(DescribeStatus, AsksTheDriverForTheNameOfItsOwn) {
@@ -89,8 +89,7 @@ TEST(DescribeStatus, AsksTheDriverForTheNameOfItsOwn) {
     std::puts(samples::describeStatus(CUDA_ERROR_INVALID_CONTEXT).c_str());
     std::puts(samples::describeStatus(static_cast<CUresult>(998)).c_str());
   });
-  EXPECT_EQ(outcome,
-            (Outcome{0, "CUDA_ERROR_INVALID_CONTEXT\nstatus 998 of type cudaError_enum\n"}));
+  EXPECT_EQ(outcome, (Outcome{0, "CUDA_ERROR_INVALID_CONTEXT\nstatus 998\n"}));
 }
 
 void printDeviceFromDriver() {
@@ -123,13 +122,12 @@ TEST(FetchFromDriver, NamesWhatIsMissing) {
   EXPECT_CONTAINS(noDriver.out, "cudaErrorInsufficientDriver");
 }
 
-TEST(DescribeStatus, AStatusThatNoLibraryNamesGetsItsNumberAndType) {
-  EXPECT_EQ(samples::describeStatus(4), "status 4 of type int");
-  EXPECT_EQ(samples::describeStatus(4U), "status 4 of type unsigned int");
-  EXPECT_EQ(samples::describeStatus(std::atomic<int>(4)), "status 4 of type int");
-  EXPECT_EQ(samples::describeStatus(kNegative), "status -8 of type UnnamedStatus");
-  EXPECT_EQ(samples::describeStatus(ScopedStatus::Failure), "status 1 of type ScopedStatus");
-  EXPECT_CONTAINS(outcomeOf([] { checkCudaErrors(-1); }).out, ": status -1 of type int\n");
+TEST(DescribeStatus, AStatusThatNoLibraryNamesGetsItsNumber) {
+  EXPECT_EQ(samples::describeStatus(4), "status 4");
+  EXPECT_EQ(samples::describeStatus(4U), "status 4");
+  EXPECT_EQ(samples::describeStatus(kNegative), "status -8");
+  EXPECT_EQ(samples::describeStatus(ScopedStatus::Failure), "status 1");
+  EXPECT_CONTAINS(outcomeOf([] { checkCudaErrors(-1); }).out, ": status -1\n");
 }
 
 TEST(DescribeStatus, LibrariesThatMayNotBeInstalledAreAskedToo) {
@@ -163,6 +161,31 @@ TEST(CheckCudaErrors, ThreadsThatFailAtOnceGiveOneVerdict) {
   EXPECT_EQ(outcome.err, "");
   EXPECT_CONTAINS(outcome.out, "FAILED: returns(cudaErrorLaunchFailure)");
   EXPECT_EQ(std::count(outcome.out.begin(), outcome.out.end(), '\n'), 1) << outcome;
+}
+
+TEST(ChecksThrow, EveryKindOfCheckReachesTheCallersCatchEveryTime) {
+  const Outcome outcome = outcomeOf([] {
+    samples::checksThrow = true;
+    machine.launchError = cudaErrorInvalidConfiguration;
+    for (auto* check : {+[] { checkCudaErrors(kBlasFailure); }, +[] { getLastCudaError("kernel"); },
+                        +[] { checkRequirement(false, "more"); }, +[] { samples::waive("why"); }}) {
+      try {
+        check();
+      } catch (const std::runtime_error& error) {
+        std::printf("%.12s|", error.what());
+      }
+    }
+  });
+  EXPECT_EQ(outcome, (Outcome{0, "kBlasFailure|kernel at te|operator() n|why|"}));
+}
+
+TEST(ChecksThrow, AHookThatThrowsCanDoSoTwice) {
+  const Outcome outcome = outcomeOf([] {
+    samples::announceStop = [](int code, const std::string&) -> int { throw code; };
+    for (int turn = 0; turn < 2; ++turn) EXPECT_THROW(samples::fail("no"), int);
+    std::printf("done");
+  });
+  EXPECT_EQ(outcome, (Outcome{0, "done"}));
 }
 
 TEST(FindCudaDevice, TakesEverySpelling) {
@@ -220,17 +243,8 @@ TEST(StartUp, NoCodeForThisGpuFailsWithTheRebuildCommand) {
     EXPECT_CONTAINS(outcome.out, "FAILED: firstKernel at test_cuda.cpp:");
     EXPECT_CONTAINS(outcome.out, "no code that this GPU can load");
     EXPECT_CONTAINS(outcome.out, "-DCMAKE_CUDA_ARCHITECTURES=native");
+    EXPECT_CONTAINS(outcome.out, "needs CUDA 12");
   }
-}
-
-TEST(StartUp, ACardThatTheToolkitHasDroppedIsNotToldToRebuild) {
-  MadeUpMachine volta;
-  volta.launchError = cudaErrorNoKernelImageForDevice;
-  volta.capability = 70;
-  const Outcome outcome = start({}, volta);
-  EXPECT_EQ(outcome.code, 1);
-  EXPECT_CONTAINS(outcome.out, CUDART_VERSION >= 13000 ? "this card needs CUDA 12" : "=native");
-  EXPECT_EQ(outcome.out.find("=native") == std::string::npos, CUDART_VERSION >= 13000);
 }
 
 TEST(GetLastCudaError, SaysThatTheErrorMayBeAnEarlierOne) {

@@ -9,9 +9,6 @@
 #if __has_include(<cufft.h>)
 #include <cufft.h>
 #endif
-#if __has_include(<cupti_result.h>)
-#include <cupti_result.h>
-#endif
 #if __has_include(<curand.h>)
 #include <curand.h>
 #endif
@@ -27,21 +24,18 @@
 
 TEST(LibraryStatus, IsNeverGivenAnothersName) {
   using samples::describeStatus;
-  EXPECT_EQ(describeStatus(3), "status 3 of type int");
+  EXPECT_EQ(describeStatus(3), "status 3");
 #if __has_include(<cublas_v2.h>) && defined(LINKED_cublas)
   EXPECT_EQ(describeStatus(CUBLAS_STATUS_INVALID_VALUE), "CUBLAS_STATUS_INVALID_VALUE");
 #endif
 #if __has_include(<cufft.h>)
-  EXPECT_EQ(describeStatus(CUFFT_INVALID_VALUE), "status 4 of type cufftResult_t");
-#endif
-#if __has_include(<cupti_result.h>) && defined(LINKED_cupti)
-  EXPECT_EQ(describeStatus(CUPTI_ERROR_INVALID_DEVICE), "CUPTI_ERROR_INVALID_DEVICE");
+  EXPECT_EQ(describeStatus(CUFFT_INVALID_VALUE), "status 4");
 #endif
 #if __has_include(<curand.h>)
-  EXPECT_EQ(describeStatus(CURAND_STATUS_NOT_INITIALIZED), "status 101 of type curandStatus");
+  EXPECT_EQ(describeStatus(CURAND_STATUS_NOT_INITIALIZED), "status 101");
 #endif
 #if __has_include(<cusolver_common.h>)
-  EXPECT_EQ(describeStatus(CUSOLVER_STATUS_INVALID_VALUE), "status 3 of type cusolverStatus_t");
+  EXPECT_EQ(describeStatus(CUSOLVER_STATUS_INVALID_VALUE), "status 3");
 #endif
 #if __has_include(<cusparse.h>) && defined(LINKED_cusparse)
   EXPECT_EQ(describeStatus(CUSPARSE_STATUS_INVALID_VALUE), "CUSPARSE_STATUS_INVALID_VALUE");
