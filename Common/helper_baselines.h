@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 
-#include "helper_data.h"
 #include "helper_owners.h"
 #include "helper_problem.h"
 
@@ -15,14 +14,14 @@ namespace samples {
 // takes its stream and its suffix from `beside`, the problem of the forms that it races.
 template <typename T, typename Value>
 Form copyLimit(const Problem& beside, T* to, const T* from, std::size_t count, const Value& value,
-               const std::string& label = "limit: copy (read and written)") {
-  Problem copies = beside.expecting(deviceOutput(to, count, value));
+               const std::string& label = "copy (read and written)") {
+  cudaStream_t stream = beside.timedStream.value_or(cudaStreamLegacy);
+  Problem copies = beside.expecting(deviceOutput(to, count, value)).in(stream);
   copies.work = {2 * count * sizeof(T)};
-  cudaStream_t stream = copies.timedStream.emplace(beside.timedStream.value_or(cudaStreamLegacy));
-  return {"copy", label, std::move(copies), [=] {
-            checkCudaErrors(
-                cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDeviceToDevice, stream));
-          }};
+  auto copy = [=] {
+    checkCudaErrors(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDeviceToDevice, stream));
+  };
+  return limit("copy", label, copy).on(copies);
 }
 
 // The form "cub". call(scratch, bytes) is made as CUB's calls are: first with no scratch memory,
@@ -32,10 +31,11 @@ Form cubForm(const std::string& label, const Problem& problem, const Call& call)
   std::size_t needed = 0;
   call(nullptr, needed);
   const auto scratch = std::make_shared<DeviceArray<char>>(needed);
-  return {"cub", label, problem.poisoning(scratch->get(), needed), [=] {
-            std::size_t bytes = needed;
-            call(scratch->get(), bytes);
-          }};
+  auto run = [=] {
+    std::size_t bytes = needed;
+    call(scratch->get(), bytes);
+  };
+  return library("cub", label, run).on(problem.poisoning(scratch->get(), needed));
 }
 
 }  // namespace samples

@@ -1,8 +1,12 @@
 #include "helper_compare.h"
 
+#include <algorithm>
 #include <iomanip>
 #include <locale>
 #include <sstream>
+
+#include "helper_data.h"
+#include "helper_owners.h"
 
 namespace samples {
 
@@ -36,6 +40,36 @@ std::string Comparison::describe() const {
          << ", expected " << first[i].expected;
   }
   return text.str();
+}
+
+Comparison compareArray(const void* actual, std::size_t count, std::size_t elementBytes,
+                        bool onDevice, const CompareSlice& compareSlice) {
+  Comparison whole;
+  auto comparePiece = [&](const char* piece, std::size_t first, std::size_t length) {
+    auto compare = [&](std::size_t begin, std::size_t end) {
+      return compareSlice(piece + begin * elementBytes, first + begin, end - begin);
+    };
+    for (const Comparison& slice : resultsOfSlices(length, compare)) whole.append(slice);
+  };
+  const char* bytes = static_cast<const char*>(actual);
+  if (!onDevice) {
+    comparePiece(bytes, 0, count);
+    return whole;
+  }
+
+  // It comes back a piece at a time, so the host needs little memory however large the result is.
+  // Pinning a long piece takes time, and so does starting threads for many short ones.
+  const std::size_t pieceLength = std::clamp<std::size_t>(count / 32, 1 << 22, 1 << 25);
+  const PinnedArray<char> piece(std::min(count, pieceLength) * elementBytes);
+  const Stream stream;
+  for (std::size_t first = 0; first < count; first += pieceLength) {
+    const std::size_t length = std::min(count - first, pieceLength);
+    checkCudaErrors(cudaMemcpyAsync(piece, bytes + first * elementBytes, length * elementBytes,
+                                    cudaMemcpyDeviceToHost, stream));
+    checkCudaErrors(cudaStreamSynchronize(stream));
+    comparePiece(piece, first, length);
+  }
+  return whole;
 }
 
 }  // namespace samples

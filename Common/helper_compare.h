@@ -1,26 +1,17 @@
 // Compares a result with a reference computed on the CPU.
 #pragma once
 
-#include <algorithm>
 #include <cfloat>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <type_traits>
-
-#include "helper_cuda.h"
-#include "helper_owners.h"
-#include "helper_parallel.h"
+#include <utility>
 
 namespace samples {
-
-// Too many threads, blocks, registers or bytes of shared memory. Other kernels can still run.
-inline bool meansRefusedLaunch(cudaError_t error) {
-  return error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue ||
-         error == cudaErrorLaunchOutOfResources;
-}
 
 struct Mismatch {
   std::size_t index;
@@ -96,48 +87,46 @@ bool matches(const Actual& actual, const Expected& expected, Tolerance tolerance
                          tolerance.absolute);
 }
 
-// Compares actual[i], in host memory, with expected(i).
+// Compares `count` elements at `actual`, in host memory, with the reference's from `first` on.
+using CompareSlice =
+    std::function<Comparison(const void* actual, std::size_t first, std::size_t count)>;
+
+// This loop is all that is compiled anew for each type and each reference.
 template <typename T, typename Expected>
-Comparison compareHost(const T* actual, std::size_t count, const Expected& expected,
-                       Tolerance tolerance) {
-  auto compareSlice = [&](std::size_t begin, std::size_t end) {
-    Comparison slice;
-    slice.count = end - begin;
-    for (std::size_t i = begin; i < end; ++i) {
-      const auto reference = expected(i);
+CompareSlice sliceComparer(Expected expected, Tolerance tolerance) {
+  return [expected = std::move(expected), tolerance](const void* data, std::size_t first,
+                                                     std::size_t count) {
+    const T* actual = static_cast<const T*>(data);
+    Comparison slice{count};
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto reference = expected(first + i);
       if (matches(actual[i], reference, tolerance)) {
         ++slice.matched;
       } else if (slice.mismatchesSeen++ < Comparison::kKept) {
-        slice.first[slice.mismatchesSeen - 1] = {i - begin, toDouble(actual[i]),
-                                                 toDouble(reference)};
+        slice.first[slice.mismatchesSeen - 1] = {i, toDouble(actual[i]), toDouble(reference)};
       }
     }
     return slice;
   };
-  Comparison whole;
-  for (const auto& slice : resultsOfSlices(count, compareSlice)) whole.append(slice);
-  return whole;
 }
 
-// The same for device memory whose writers have finished. It comes back a piece at a time, so the
-// host needs little memory however large the result is.
+Comparison compareArray(const void* actual, std::size_t count, std::size_t elementBytes,
+                        bool onDevice, const CompareSlice& compareSlice);
+
+// Compares actual[i], in host memory, with expected(i).
+template <typename T, typename Expected>
+Comparison compareHost(const T* actual, std::size_t count, const Expected& expected,
+                       Tolerance tolerance) {
+  return compareArray(actual, count, sizeof(T), false,
+                      sliceComparer<T>(std::cref(expected), tolerance));
+}
+
+// The same for device memory whose writers have finished.
 template <typename T, typename Expected>
 Comparison compareDevice(const T* actual, std::size_t count, const Expected& expected,
                          Tolerance tolerance) {
-  // Pinning a long piece takes time, and so does starting threads for many short ones.
-  const std::size_t pieceLength = std::clamp<std::size_t>(count / 32, 1 << 22, 1 << 25);
-  const PinnedArray<T> piece(std::min(count, pieceLength));
-  const Stream stream;
-  Comparison whole;
-  for (std::size_t begin = 0; begin < count; begin += pieceLength) {
-    const std::size_t length = std::min(count - begin, pieceLength);
-    checkCudaErrors(
-        cudaMemcpyAsync(piece, actual + begin, length * sizeof(T), cudaMemcpyDeviceToHost, stream));
-    checkCudaErrors(cudaStreamSynchronize(stream));
-    auto expectedInPiece = [&](std::size_t i) { return expected(begin + i); };
-    whole.append(compareHost(piece.get(), length, expectedInPiece, tolerance));
-  }
-  return whole;
+  return compareArray(actual, count, sizeof(T), true,
+                      sliceComparer<T>(std::cref(expected), tolerance));
 }
 
 }  // namespace samples

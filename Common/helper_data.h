@@ -1,12 +1,13 @@
-// Seeded inputs, and poison for outputs.
+// Seeded inputs, poison for outputs, and loops over them on all the CPU's cores.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <vector>
 
 #include "helper_cuda.h"
-#include "helper_parallel.h"
 
 namespace samples {
 
@@ -57,6 +58,14 @@ class SignedValues {
   SeededValues values_;
 };
 
+// All 32 random bits of each position.
+struct SeededBits : SeededValues {
+  using SeededValues::SeededValues;
+  __host__ __device__ std::uint32_t operator()(std::uint64_t position) const {
+    return bits(position);
+  }
+};
+
 // Whole numbers from `lowest` to `highest`. Small ones add and multiply exactly even as floats, so
 // one lost term shows in a sum where a tolerance would hide it.
 class SeededIntegers {
@@ -76,13 +85,43 @@ class SeededIntegers {
   std::uint64_t choices_;
 };
 
+// Cuts [0, count) into slicesOf(count) slices, and calls work(slice, begin, end) in a thread each.
+std::size_t slicesOf(std::size_t count);
+void forEachSlice(std::size_t count,
+                  const std::function<void(std::size_t, std::size_t, std::size_t)>& work);
+
+// Calls work(row) for each row of a matrix. The length of a row says how many are worth a thread.
+void forEachRow(std::size_t rows, std::size_t length, const std::function<void(std::size_t)>& work);
+
+// The results of work(begin, end), in slice order.
+template <typename Work>
+auto resultsOfSlices(std::size_t count, const Work& work) {
+  std::vector<decltype(work(count, count))> results(slicesOf(count));
+  forEachSlice(count, [&](std::size_t slice, std::size_t begin, std::size_t end) {
+    results[slice] = work(begin, end);
+  });
+  return results;
+}
+
+// term(0) + term(1) + ... + term(count - 1), in double.
+template <typename Term>
+double sumOnHost(std::size_t count, const Term& term) {
+  auto sumOfSlice = [&](std::size_t begin, std::size_t end) {
+    double sum = 0;
+    for (std::size_t i = begin; i < end; ++i) sum += term(i);
+    return sum;
+  };
+  double sum = 0;
+  for (const double slice : resultsOfSlices(count, sumOfSlice)) sum += slice;
+  return sum;
+}
+
 // Sets data[i] = value(i) in host memory.
 template <typename T, typename Value>
 void fillHost(T* data, std::size_t count, const Value& value) {
-  auto fillSlice = [&](std::size_t begin, std::size_t end) {
+  forEachSlice(count, [&](std::size_t, std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) data[i] = value(i);
-  };
-  forEachSlice(count, fillSlice);
+  });
 }
 
 // With every bit set, a floating-point number is a NaN, which no comparison accepts.

@@ -14,9 +14,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "helper_compare.h"
-#include "helper_cuda.h"
-#include "helper_text.h"
+#include "helper_bench.h"
 
 namespace samples {
 

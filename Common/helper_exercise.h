@@ -11,10 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "helper_baselines.h"
 #include "helper_bench.h"
 #include "helper_diagnosis.h"
-#include "helper_file.h"
 #include "helper_guarded.cuh"
 
 namespace samples {
@@ -111,21 +109,19 @@ class Case {
       reference.run();
       checkCudaErrors(cudaDeviceSynchronize());
     };
-    Problem referring = reference.problem;
-    referring.timedStream.reset();
-    referring.reset = [&] {
+    Form referring = reference;
+    referring.name = "reference";
+    referring.run = runReference;
+    referring.problem.timedStream.reset();
+    referring.problem.reset = [&] {
       if (isUnjudged_) judge();
       // The GPU was idle during that check, which must not count against the reference.
       runReference();
-      for (const Output& output : reference.problem.outputs) {
-        if (output.onDevice) poisonDevice(static_cast<char*>(output.data), bytesOf(output));
-      }
-      reference.problem.reset();
+      reference.problem.prepare();
     };
     exercise_.section("Timed " + name_);
-    const auto [ours, theirs] =
-        exercise_.timeInTurn({{"solve", "the graded file", solving, [this] { call(); }},
-                              {"reference", reference.label, referring, runReference}});
+    const auto [ours, theirs] = exercise_.timeInTurn(
+        {{"solve", "the graded file", solving, [this] { call(); }}, referring});
     exercise_.ratio(ours, theirs);
   }
 
@@ -144,8 +140,6 @@ class Case {
   // As a float, 1.3e36. A case starts with it, so that a NaN that was read from the guard of an
   // input does not look like an element that was never written.
   static constexpr unsigned char kFirstFiller = 0x7B;
-
-  static std::size_t bytesOf(const Output& output) { return output.count * output.elementBytes; }
 
   void prepare() {
     if (isUnjudged_) judge();

@@ -10,17 +10,10 @@
 
 #include "helper_cuda.h"
 #include "helper_data.h"
-#include "helper_grid.cuh"
+#include "helper_kernels.cuh"
 #include "helper_owners.h"
 
 namespace samples {
-
-template <typename T>
-std::vector<T> copiedToHost(const T* data, std::size_t count) {
-  std::vector<T> copy(count);
-  checkCudaErrors(cudaMemcpy(copy.data(), data, count * sizeof(T), cudaMemcpyDeviceToHost));
-  return copy;
-}
 
 // Adds the number of equal bytes to findings[0], and lowers findings[1] to the first unequal one.
 template <typename Byte>

@@ -4,9 +4,19 @@
 #include <cstddef>
 
 #include "helper_cuda.h"
-#include "helper_grid.cuh"
 
 namespace samples {
+
+// Indices in a one-dimensional grid, in 64 bits so that they hold beyond 2^31 elements.
+__host__ __device__ constexpr std::size_t divideRoundingUp(std::size_t count, std::size_t group) {
+  return (count + group - 1) / group;
+}
+
+__device__ inline std::size_t threadInGrid() {
+  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+__device__ inline std::size_t threadsInGrid() { return std::size_t{gridDim.x} * blockDim.x; }
 
 template <typename T, typename Value>
 __global__ void fillKernel(T* data, std::size_t count, Value value) {

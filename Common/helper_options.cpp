@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "helper_cuda.h"
-#include "helper_text.h"
 
 namespace samples {
 namespace {
@@ -57,6 +56,7 @@ void Options::addNumber(const std::string& name, const std::string& description,
     target = static_cast<Integer>(parseNumber(name, text, minimum, maximum));
   };
   add(name, "N", description + " (" + range + "; default " + defaults + ")", store);
+  entries_.back().value = [&target] { return std::to_string(target); };
 }
 
 Options::Options(std::string sampleName, std::string question, const SizeOption& sizeOption)
@@ -82,6 +82,7 @@ Options::Options(std::string sampleName, std::string question, const SizeOption&
       "Fail unless that row of the table reaches this rate, in GB/s or GFLOP/s; repeatable",
       [this](const std::string& text) { floors.push_back(parseFloor(text)); });
   addFlag("strict", "Fail instead of waiving; also CUDA_SAMPLES_STRICT=1", strict);
+  for (const Entry& entry : entries_) commonNames_.push_back(entry.name);
 }
 
 void Options::add(const std::string& name, const std::string& placeholder,
@@ -97,6 +98,7 @@ void Options::remove(const std::string& name) {
 
 void Options::addFlag(const std::string& name, const std::string& description, bool& target) {
   add(name, "", description, [&target](const std::string&) { target = true; });
+  entries_.back().value = [&target] { return json::boolean(target); };
 }
 
 void Options::addInteger(const std::string& name, const std::string& description, int& target,
@@ -133,6 +135,7 @@ void Options::parse(const std::vector<std::string>& arguments) {
     }
     entry->store(value);
     entry->given = true;
+    entry->text = value;
   }
   if (!given("size")) size = benchmark ? sizeOption_.benchmark : sizeOption_.plain;
   if (!given("repeats")) repeats = benchmark ? kBenchmarkRepeats : kPlainRepeats;
@@ -165,6 +168,16 @@ void Options::parseOrExit(const std::vector<std::string>& arguments) {
 bool Options::given(const std::string& name) const {
   return std::any_of(entries_.begin(), entries_.end(),
                      [&](const Entry& entry) { return entry.name == name && entry.given; });
+}
+
+json::Members Options::ownValues() const {
+  json::Members values;
+  for (const Entry& entry : entries_) {
+    const bool common = std::count(commonNames_.begin(), commonNames_.end(), entry.name) > 0;
+    if (common || entry.placeholder == "FILE" || !(entry.value || entry.given)) continue;
+    values.emplace_back(entry.name, entry.value ? entry.value() : json::string(entry.text));
+  }
+  return values;
 }
 
 std::string Options::helpText() const {

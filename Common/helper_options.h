@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "helper_text.h"
+
 namespace samples {
 
 constexpr const char* kVersion = "0.3.0";  // Of the collection.
@@ -62,6 +64,8 @@ class Options {
 
   bool given(const std::string& name) const;
   std::string helpText() const;
+  // The values of the program's own options, for its JSON. They say nothing of files.
+  json::Members ownValues() const;
 
   std::string sample;
   int device = 0;
@@ -84,7 +88,9 @@ class Options {
     std::string placeholder;  // Empty for a flag.
     std::string help;
     std::function<void(const std::string&)> store;
+    std::function<std::string()> value = {};  // As JSON, where that is not the text as given.
     bool given = false;
+    std::string text = {};
   };
 
   template <typename Integer>
@@ -94,6 +100,7 @@ class Options {
   std::string question_;
   SizeOption sizeOption_;
   std::vector<Entry> entries_;
+  std::vector<std::string> commonNames_;
 };
 
 }  // namespace samples

@@ -57,6 +57,13 @@ struct DeviceArray : Owner<T*, FreeDevice> {
 };
 
 template <typename T>
+std::vector<T> copiedToHost(const T* data, std::size_t count) {
+  std::vector<T> copy(count);
+  checkCudaErrors(cudaMemcpy(copy.data(), data, count * sizeof(T), cudaMemcpyDeviceToHost));
+  return copy;
+}
+
+template <typename T>
 struct PinnedArray : Owner<T*, FreePinned> {
   explicit PinnedArray(std::size_t count) {
     checkCudaErrors(cudaMallocHost(&this->handle_, count * sizeof(T)));

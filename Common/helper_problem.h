@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -12,7 +11,6 @@
 
 #include "helper_compare.h"
 #include "helper_data.h"
-#include "helper_timing.h"
 
 namespace samples {
 
@@ -33,31 +31,27 @@ struct Output {
   bool poisoned = true;  // Before every run.
 };
 
+// Gives the output a `compare` for all of its array.
+Output comparedBy(CompareSlice compareSlice, Output output);
+
 // Element i must be expected(i). The output keeps a copy of `expected`.
 template <typename T, typename Expected>
 Output hostOutput(T* data, std::size_t count, Expected expected, Tolerance tolerance = kExact) {
-  auto compare = [=] { return compareHost(data, count, expected, tolerance); };
-  return {data, count, sizeof(T), std::is_integral_v<T>, false, compare};
+  return comparedBy(sliceComparer<T>(std::move(expected), tolerance),
+                    {data, count, sizeof(T), std::is_integral_v<T>, false, {}});
 }
 
 template <typename T, typename Expected>
 Output deviceOutput(T* data, std::size_t count, Expected expected, Tolerance tolerance = kExact) {
-  auto compare = [=] { return compareDevice(data, count, expected, tolerance); };
-  return {data, count, sizeof(T), std::is_integral_v<T>, true, compare};
+  return comparedBy(sliceComparer<T>(std::move(expected), tolerance),
+                    {data, count, sizeof(T), std::is_integral_v<T>, true, {}});
 }
 
 // For an output that is an input too, so that the problem's `reset` rewrites it.
-inline Output inPlace(Output output) {
-  output.poisoned = false;
-  return output;
-}
+Output inPlace(Output output);
 
 // For a result that is gone by the end of the run, so that the run has to compare it on the way.
-inline Output passingOutput(std::function<Comparison()> findings) {
-  Output output;
-  output.compare = std::move(findings);
-  return output;
-}
+Output passingOutput(std::function<Comparison()> findings);
 
 struct Problem {
   Work work;
@@ -65,7 +59,7 @@ struct Problem {
 
   // Before every run, untimed, once the outputs are poisoned: restores inputs that a run changes,
   // and poisons any scratch memory in which the last run's values could hide a missing step.
-  std::function<void()> reset = [] {};
+  std::function<void()> reset = {};
 
   // If set, a form only queues work in this stream, and the GPU's clock times it. If not, a form
   // returns when its result is complete, and the host's clock times it.
@@ -73,6 +67,12 @@ struct Problem {
 
   // Ends the name of each measurement, where the same forms solve several problems: "_small".
   std::string suffix = {};
+
+  // For a latency, which is only a part of a run: each run writes its microseconds here.
+  const double* ownTime = nullptr;
+
+  // For an array that the run itself allocates: each run describes it here.
+  const Output* lateOutput = nullptr;
 
   // Each returns a copy with one thing changed: Problem{work, outputs}.in(stream).named("_small").
   [[nodiscard]] Problem in(cudaStream_t stream) const;
@@ -82,34 +82,58 @@ struct Problem {
   [[nodiscard]] Problem resetBy(std::function<void()> step) const;
   template <typename T>
   [[nodiscard]] Problem poisoning(T* deviceScratch, std::size_t count) const {
-    return resetBy([=] { poisonDevice(deviceScratch, count); });
+    return poisoningBytes(deviceScratch, count * sizeof(T));
   }
+  [[nodiscard]] Problem poisoningBytes(void* deviceScratch, std::size_t bytes) const;
+
+  void prepare() const;  // Poisons the outputs, and calls `reset`.
 };
 
-struct Form {
-  // A problem that has a name is shared, and must outlive the form. A temporary one is kept.
-  Form(std::string formName, std::string whatItDoes, const Problem& shared,
-       std::function<void()> work = {})
-      : name(std::move(formName)),
-        label(std::move(whatItDoes)),
-        problem(shared),
-        run(std::move(work)) {}
-  Form(std::string formName, std::string whatItDoes, const Problem&& temporary,
-       std::function<void()> work = {})
-      : name(std::move(formName)),
-        label(std::move(whatItDoes)),
-        kept(std::make_shared<Problem>(temporary)),
-        problem(*kept),
-        run(std::move(work)) {}
+// What a form is to its lesson. The usual ratios, the charts and the tools go by this.
+enum class Role { Step, Library, Limit, Alternative };
 
-  std::string name;   // With the suffix, up to 19 characters fit the table,
+// What a form says of itself, and so what its measurement says.
+struct Facts {
+  std::string name;   // With the suffix, up to 18 characters fit the table,
   std::string label;  // and up to 34 here.
-  std::shared_ptr<const Problem> kept;
-  const Problem& problem;
-  std::function<void()> run;
+  Role role = Role::Alternative;
+  int step = 0;
+  bool usesGpu = true;
+  bool comparesRates = false;
+  std::string unmetNeed = {};  // If there is one, the form does not run.
 };
 
-// The variant has a copy of the form, so it holds on to the problem just as the form does.
-Variant variantOf(const Form& form);
+struct Form : Facts {
+  Form(std::string formName, std::string whatItDoes, Problem itsProblem,
+       std::function<void()> work = {});
+  Form(const Form& other);
+  Form& operator=(const Form& other);
+  ~Form();
+
+  // Each returns a copy with one thing changed.
+  [[nodiscard]] Form on(const Problem& itsProblem) const;
+  // Unless `isMet`, the harness skips the form, with a note that ends "which needs <need>."
+  [[nodiscard]] Form needing(bool isMet, const std::string& need) const;
+  // It runs on the CPU alone, so its speed says nothing about the GPU.
+  [[nodiscard]] Form onCpu() const;
+  // It does another amount of work than the others, so its ratios compare rates and not times.
+  [[nodiscard]] Form byRate() const;
+  // It is not timed in turn with the others: a slow form would change the clocks for the next.
+  [[nodiscard]] Form alone() const;
+
+  std::string fullName() const { return name + problem.suffix; }
+  void execute() const;  // Calls `run`, in an NVTX range of that name.
+  Comparison check() const;
+
+  Problem problem;
+  std::function<void()> run;
+  bool isTimedAlone = false;
+};
+
+// A form of each role. These have no problem until Bench::compare or `on` gives them one.
+Form step(int number, std::string name, std::string label, std::function<void()> run);
+Form library(std::string name, std::string label, std::function<void()> run);
+Form limit(std::string name, std::string label, std::function<void()> run);
+Form alternative(std::string name, std::string label, std::function<void()> run);
 
 }  // namespace samples

@@ -8,10 +8,8 @@
 #include <new>
 #include <sstream>
 
-#include "helper_cuda.h"
 #include "helper_file.h"
 #include "helper_machine.h"
-#include "helper_text.h"
 
 namespace samples {
 namespace {
@@ -21,12 +19,27 @@ constexpr int kSchema = 1;
 Report* activeReport = nullptr;
 std::terminate_handler earlierTerminateHandler = nullptr;
 
-std::string tableRow(const std::string& name, const std::string& label, const std::string& median,
-                     const std::string& spread, const std::string& rate) {
+constexpr const char* kIndent = "   ";  // A row has its step's number here.
+
+std::string tableRow(int step, const std::string& name, const std::string& label,
+                     const std::string& median, const std::string& spread,
+                     const std::string& rate) {
+  std::string start = step > 0 ? std::to_string(step) + ". " : kIndent;
+  start += name + " ";
+  start.resize(std::max<std::size_t>(start.size(), 22), ' ');
   std::ostringstream row;
-  row << "  " << std::left << std::setw(20) << name + " " << std::setw(35) << label << std::right
-      << std::setw(8) << median << std::setw(7) << spread << std::setw(8) << " " + rate << "\n";
+  row << std::left << std::setw(57) << start + label << std::right << std::setw(8) << median
+      << std::setw(7) << spread << std::setw(8) << " " + rate << "\n";
   return row.str();
+}
+
+std::string nameOf(Role role) {
+  constexpr const char* kNames[] = {"step", "library", "limit", "alternative"};
+  return kNames[static_cast<int>(role)];
+}
+
+bool contains(const std::vector<std::string>& words, const std::string& word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
 }
 
 std::string describeCapability(int capability) {
@@ -38,6 +51,21 @@ std::string stringOrNull(const std::string& text) {
 }
 
 }  // namespace
+
+Timed::Timed(const Form& timedForm)
+    : Facts(timedForm),
+      form(timedForm.name),
+      bytes(timedForm.problem.work.bytes),
+      flops(timedForm.problem.work.flops) {
+  name = timedForm.fullName();
+  if (role == Role::Library || role == Role::Limit) label = nameOf(role) + ": " + label;
+}
+
+const Timed& Timings::operator[](const std::string& form) const {
+  const auto found = std::find_if(begin(), end(), [&](const Timed& t) { return t.form == form; });
+  if (found == end()) fail("there is no form '" + form + "' among those that were timed");
+  return *found;
+}
 
 void failOnUncaughtException() {
   try {
@@ -53,7 +81,7 @@ void failOnUncaughtException() {
 }
 
 Report::Report(const Options& parsedOptions, ResultLines lines)
-    : options(parsedOptions), resultLines_(std::move(lines)), choice_(options.forms) {
+    : options(parsedOptions), resultLines_(std::move(lines)) {
   activeReport = this;
   announceStop = [](int code, const std::string& reason) {
     const std::string& form = activeReport->blamedForm_;
@@ -119,6 +147,7 @@ std::string Report::identifyDevice(int device) {
 
 void Report::section(const std::string& title) {
   section_ = title;
+  tableUnit_.clear();
   print("\n" + wrapText("", title));
 }
 
@@ -140,9 +169,23 @@ void Report::check(const std::string& name, const Comparison& comparison) {
 }
 
 bool Report::wantsForm(const std::string& form, const std::string& name) {
-  const bool wanted = choice_.wants(form, name);
-  if (!wanted) untimedForms_.insert(name);
-  return wanted;
+  if (options.forms.empty()) return true;
+  if (!contains(offeredForms_, form)) offeredForms_.push_back(form);
+  offeredNames_.push_back(name);
+  return contains(options.forms, form) || contains(options.forms, name);
+}
+
+// A program's forms become known one by one, so only the end shows that a name matches none.
+std::string Report::unknownForms() const {
+  std::vector<std::string> unknown;
+  for (const std::string& name : options.forms) {
+    if (contains(offeredForms_, name) || contains(offeredNames_, name)) continue;
+    unknown.push_back("'" + name + "'");
+  }
+  if (unknown.empty()) return "";
+  return "--form names " + joinWithCommas(unknown) + ", but this run has " +
+         (offeredForms_.empty() ? "no forms"
+                                : "only these forms: " + joinWithCommas(offeredForms_));
 }
 
 bool Report::checkForm(const std::string& name, const std::string& when,
@@ -151,8 +194,7 @@ bool Report::checkForm(const std::string& name, const std::string& when,
   if (fault.empty()) return true;
   if (wrongForms_.empty()) firstFault_ = fault;
   wrongForms_.push_back(name);
-  untimedForms_.insert(name);
-  print(wrapText("  WRONG ", fault));
+  print(wrapText(kIndent + std::string("WRONG "), fault));
   return false;
 }
 
@@ -162,83 +204,123 @@ std::string Report::describeWrongForms() const {
          "; also wrong: " + joinWithCommas({wrongForms_.begin() + 1, wrongForms_.end()});
 }
 
-void Report::addMeasurement(const Measurement& measurement) {
-  const bool startsTable = measurements_.empty() || measurements_.back().section != section_ ||
-                           measurements_.back().rateUnit() != measurement.rateUnit();
-  measurements_.push_back({measurement, section_});
-  if (showsTable_) printRow(measurement, startsTable);
+void Report::addMeasurement(const Timed& timed) {
+  timed_.push_back(timed);
+  const bool isStep = timed.role == Role::Step;
+  measurements_.push_back(json::object({{"name", json::string(timed.name)},
+                                        {"label", json::string(timed.label)},
+                                        {"role", json::string(nameOf(timed.role))},
+                                        {"step", isStep ? std::to_string(timed.step) : "null"},
+                                        {"uses_gpu", json::boolean(timed.usesGpu)},
+                                        {"section", json::string(section_)},
+                                        {"clock", json::string(timed.clock)},
+                                        {"unit", json::string("us")},
+                                        {"median", json::number(timed.median)},
+                                        {"minimum", json::number(timed.minimum)},
+                                        {"maximum", json::number(timed.maximum)},
+                                        {"bytes", std::to_string(timed.bytes)},
+                                        {"flops", json::number(timed.flops)},
+                                        {"rate", json::number(timed.rate())},
+                                        {"rate_unit", json::string(timed.rateUnit())},
+                                        {"repeats", std::to_string(timed.repeats)}}));
+  if (showsTable_) printRow(timed);
 }
 
 // Rows are printed as they come, so the first that reaches a TFLOP/s gets a new heading.
-void Report::printRow(const Measurement& measurement, bool startsTable) {
-  const bool large = measurement.flops > 0 && measurement.rate() >= 1000;
-  if (startsTable || (large && !showsTeraflops_)) {
-    showsTeraflops_ = large;
-    print(tableRow("form", "", "median", "spread", large ? "TFLOP/s" : measurement.rateUnit()));
+void Report::printRow(const Timed& timed) {
+  const bool large = timed.flops > 0 && (timed.rate() >= 1000 || tableUnit_ == "TFLOP/s");
+  if (const std::string unit = large ? "TFLOP/s" : timed.rateUnit(); unit != tableUnit_) {
+    print(tableRow(0, "form", "", "median", "spread", unit));
+    tableUnit_ = unit;
   }
-  const double spread = (measurement.maximum - measurement.minimum) / measurement.median;
-  print(tableRow(measurement.name, measurement.label, formatDuration(measurement.median),
+  const double spread = (timed.maximum - timed.minimum) / timed.median;
+  print(tableRow(timed.step, timed.name, timed.label, formatDuration(timed.median),
                  std::to_string(std::lround(100 * spread)) + "%",
-                 formatFigure(measurement.rate() / (showsTeraflops_ ? 1000 : 1))));
+                 formatFigure(timed.rate() / (large ? 1000 : 1))));
 }
 
-const Measurement* Report::findMeasurement(const std::string& name) const {
-  const auto found = std::find_if(measurements_.begin(), measurements_.end(),
-                                  [&](const Measurement& known) { return known.name == name; });
-  return found == measurements_.end() ? nullptr : &*found;
+void Report::noteLeftOut(const std::vector<Form>& forms) {
+  std::vector<std::string> needs;
+  for (const Form& form : forms) {
+    if (form.unmetNeed.empty()) continue;
+    leftOut_.push_back(json::object(
+        {{"name", json::string(form.fullName())}, {"needs", json::string(form.unmetNeed)}}));
+    if (!contains(needs, form.unmetNeed)) needs.push_back(form.unmetNeed);
+  }
+  for (const std::string& need : needs) {
+    std::vector<std::string> names;
+    for (const Form& form : forms) {
+      if (form.unmetNeed == need) names.push_back(form.name);
+    }
+    const std::string others = joinWithCommas({names.begin(), names.end() - 1});
+    const std::string sentence = "Skipped " + others + (others.empty() ? "" : " and ") +
+                                 names.back() + ", which need" + (others.empty() ? "s " : " ") +
+                                 need + ".";
+    if (!contains(notes_, json::string(sentence))) note(sentence);  // Once for all the problems.
+  }
 }
 
-const Measurement& Report::measurementNamed(const std::string& name) const {
-  const Measurement* found = findMeasurement(name);
-  if (found == nullptr) fail("a ratio needs '" + name + "', which was not measured");
-  return *found;
-}
-
-bool Report::eitherIsUntimed(const std::string& variant, const std::string& baseline) const {
-  return untimedForms_.count(variant) + untimedForms_.count(baseline) > 0;
-}
-
-void Report::addRatio(const std::string& name, const std::string& variant,
-                      const std::string& baseline) {
-  if (eitherIsUntimed(variant, baseline)) return;
-  const Measurement& ours = measurementNamed(variant);
-  const Measurement& theirs = measurementNamed(baseline);
-  recordRatio(name, theirs.median / ours.median, theirs);
-}
-
-void Report::addRateRatio(const std::string& name, const std::string& variant,
-                          const std::string& baseline) {
-  if (eitherIsUntimed(variant, baseline)) return;
-  const Measurement& ours = measurementNamed(variant);
-  const Measurement& theirs = measurementNamed(baseline);
-  if (ours.rateUnit() != theirs.rateUnit()) fail(name + " compares rates of different units");
-  recordRatio(name, ours.rate() / theirs.rate(), theirs);
-}
-
-void Report::recordRatio(const std::string& name, double ratio, const Measurement& theirs) {
-  ratios_.emplace_back(name, json::number(ratio));
-  const std::string line = "  => " + name + ": " + formatFigure(ratio) + "x the speed";
+void Report::ratio(const Timed& ours, const Timed& theirs, std::string name) {
+  if (!ours.wasTimed() || !theirs.wasTimed()) return;
+  if (name.empty()) name = ours.form + "_vs_" + theirs.name;
+  const bool byRate = ours.comparesRates || theirs.comparesRates;
+  if (byRate && ours.rateUnit() != theirs.rateUnit()) {
+    fail(name + " compares rates of different units");
+  }
+  const double value = byRate ? ours.rate() / theirs.rate() : theirs.median / ours.median;
+  ratios_.emplace_back(name, json::number(value));
+  const std::string line = kIndent + ("=> " + name) + ": " + formatFigure(value) + "x the speed";
   const std::string baseline = " of " + theirs.name;
   print(line + (line.size() + baseline.size() <= kColumns ? baseline : "") + "\n");
 }
 
+void Report::rateRatio(Timed ours, const Timed& theirs) {
+  ours.comparesRates = true;
+  ratio(ours, theirs);
+}
+
+void Report::ratios(const Timed& ours, const std::vector<Timed>& others) {
+  for (const Timed& other : others) ratio(ours, other);
+}
+
+void Report::ladder(const std::vector<Timed>& steps) {
+  for (std::size_t i = 1; i < steps.size(); ++i) ratio(steps[i], steps[i - 1]);
+}
+
+void Report::ladderAndRivals(const std::vector<Timed>& all, std::ptrdiff_t rivals) {
+  const std::vector<Timed> steps(all.begin(), all.end() - rivals);
+  ladder(steps);
+  if (!steps.empty()) ratios(steps.back(), {all.end() - rivals, all.end()});
+}
+
+void Report::usualRatios(const std::vector<Timed>& all) {
+  std::vector<Timed> available;
+  for (const Timed& timed : all) {
+    if (timed.unmetNeed.empty()) available.push_back(timed);
+  }
+  auto isStep = [](const Timed& timed) { return timed.role == Role::Step; };
+  const auto firstRival = std::stable_partition(available.begin(), available.end(), isStep);
+  ladderAndRivals(available, available.end() - firstRival);
+}
+
 void Report::observe(const std::string& name, double value, const std::string& sentence) {
   observations_.emplace_back(name, json::number(value));
-  if (!sentence.empty()) print(wrapText("  ", sentence));
+  if (!sentence.empty()) print(wrapText(kIndent, sentence));
 }
 
 void Report::note(const std::string& sentence) {
   notes_.push_back(json::string(sentence));
-  print(wrapText("  ", sentence));
+  print(wrapText(kIndent, sentence));
 }
 
 std::string Report::missedFloors() const {
   std::string missed;
   for (const Floor& floor : options.floors) {
-    const Measurement* run = findMeasurement(floor.name);
-    if (run != nullptr && isFinite(run->rate()) && run->rate() >= floor.rate) continue;
+    const auto run = std::find_if(timed_.begin(), timed_.end(),
+                                  [&](const Timed& timed) { return timed.name == floor.name; });
+    if (run != timed_.end() && isFinite(run->rate()) && run->rate() >= floor.rate) continue;
     if (!missed.empty()) missed += "; ";
-    if (run == nullptr) {
+    if (run == timed_.end()) {
       missed += "--at-least names '" + floor.name + "', which was not measured";
     } else {
       missed += floor.name + " reached " + formatFigure(run->rate()) + " " + run->rateUnit() +
@@ -250,14 +332,14 @@ std::string Report::missedFloors() const {
 }
 
 int Report::finish() {
-  if (checks_.empty() && choice_.complaint().empty()) return conclude(EXIT_FAILURE, "no check ran");
+  if (checks_.empty() && unknownForms().empty()) return conclude(EXIT_FAILURE, "no check ran");
   const std::string checks =
       checks_.size() == 1 ? "1 check" : "all " + std::to_string(checks_.size()) + " checks";
   return finishWithoutChecks(checks + " matched the reference");
 }
 
 int Report::finishWithoutChecks(const std::string& reason) {
-  const std::string unknown = choice_.complaint();
+  const std::string unknown = unknownForms();
   if (!unknown.empty() || !wrongForms_.empty()) return conclude(EXIT_FAILURE, unknown);
   const std::string missed = missedFloors();
   return missed.empty() ? conclude(EXIT_SUCCESS, reason) : conclude(EXIT_FAILURE, missed);
@@ -270,30 +352,14 @@ void Report::print(const std::string& text) const {
 }
 
 std::string Report::toJson(const std::string& status, const std::string& reason) const {
-  std::vector<std::string> measurements;
-  measurements.reserve(measurements_.size());
-  for (const SectionMeasurement& run : measurements_) {
-    measurements.push_back(json::object({{"name", json::string(run.name)},
-                                         {"label", json::string(run.label)},
-                                         {"section", json::string(run.section)},
-                                         {"clock", json::string(run.clock)},
-                                         {"unit", json::string("us")},
-                                         {"median", json::number(run.median)},
-                                         {"minimum", json::number(run.minimum)},
-                                         {"maximum", json::number(run.maximum)},
-                                         {"bytes", std::to_string(run.bytes)},
-                                         {"flops", json::number(run.flops)},
-                                         {"rate", json::number(run.rate())},
-                                         {"rate_unit", json::string(run.rateUnit())},
-                                         {"repeats", std::to_string(run.repeats)}}));
-  }
   std::vector<std::string> forms(options.forms.size());
   std::transform(options.forms.begin(), options.forms.end(), forms.begin(), json::string);
   const std::string settings = json::object({{"size", std::to_string(options.size)},
                                              {"seed", std::to_string(options.seed)},
                                              {"repeats", std::to_string(options.repeats)},
                                              {"benchmark", json::boolean(options.benchmark)},
-                                             {"forms", json::array(forms)}});
+                                             {"forms", json::array(forms)},
+                                             {"own", json::object(options.ownValues())}});
   const std::string host =
       json::object({{"name", stringOrNull(hostName())}, {"cpu", stringOrNull(cpuModel())}});
   return json::object({{"schema", std::to_string(kSchema)},
@@ -303,7 +369,8 @@ std::string Report::toJson(const std::string& status, const std::string& reason)
                        {"device", device_},
                        {"options", settings},
                        {"checks", json::array(checks_)},
-                       {"measurements", json::array(measurements)},
+                       {"measurements", json::array(measurements_)},
+                       {"left_out", json::array(leftOut_)},
                        {"ratios", json::object(ratios_)},
                        {"observations", json::object(observations_)},
                        {"notes", json::array(notes_)},

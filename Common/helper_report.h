@@ -2,14 +2,11 @@
 #pragma once
 
 #include <cstddef>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "helper_compare.h"
-#include "helper_form_choice.h"
-#include "helper_json.h"
 #include "helper_options.h"
+#include "helper_problem.h"
 
 // The lowest compute capability that the program is for, such as 75. The build takes it from the
 // sample's info.xml.
@@ -19,20 +16,27 @@
 
 namespace samples {
 
-// Times are in microseconds.
-struct Measurement {
-  std::string name;
-  std::string label;
-  std::size_t bytes = 0;
-  std::string clock;
-  double median = 0;
-  double minimum = 0;
-  double maximum = 0;
-  double flops = 0;  // If there are any, the rate counts these and not the bytes.
-  int repeats = 0;
+// The measurement of a form. Its `name` has the problem's suffix. Times are in microseconds.
+struct Timed : Facts {
+  Timed() = default;
+  explicit Timed(const Form& timedForm);
 
+  bool wasTimed() const { return repeats > 0; }  // Not if it was wrong, or did not run.
   double rate() const { return (flops > 0 ? flops : static_cast<double>(bytes)) / median / 1e3; }
   std::string rateUnit() const { return flops > 0 ? "GFLOP/s" : "GB/s"; }
+
+  std::string form;  // The name without the suffix.
+  std::size_t bytes = 0;
+  double flops = 0;  // If there are any, the rate counts these and not the bytes.
+  std::string clock;
+  double median = 0, minimum = 0, maximum = 0;
+  int repeats = 0;
+};
+
+// The measurements of several forms, in their order, and also by name: timings["tuned"].
+struct Timings : std::vector<Timed> {
+  using std::vector<Timed>::operator[];
+  const Timed& operator[](const std::string& form) const;
 };
 
 // A handler for std::set_terminate: it calls fail() with the exception's message.
@@ -63,7 +67,9 @@ class Report {
   void section(const std::string& title);
   // Ends the program with FAILED unless the comparison passed.
   void check(const std::string& name, const Comparison& comparison);
-  void addMeasurement(const Measurement& measurement);
+  void addMeasurement(const Timed& timed);
+  // For each of these forms whose need is not met. Those with the same need share a note.
+  void noteLeftOut(const std::vector<Form>& forms);
 
   // Whether --form lets this form run. `name` is `form` with its problem's suffix.
   bool wantsForm(const std::string& form, const std::string& name);
@@ -74,12 +80,19 @@ class Report {
   bool checkForm(const std::string& name, const std::string& when, const Comparison& comparison,
                  const std::string& error = {});
 
-  // How many times as fast `variant` is as `baseline`. The first compares their times for the
-  // same work; the second their rates, where they do different amounts. A ratio is left out if
-  // either form was wrong or not picked.
-  void addRatio(const std::string& name, const std::string& variant, const std::string& baseline);
-  void addRateRatio(const std::string& name, const std::string& variant,
-                    const std::string& baseline);
+  // Adds <ours>_vs_<theirs>, unless it is given a name: how many times as fast `ours` is. It goes
+  // by time, unless a form compares rates. It is left out if either form was not timed.
+  void ratio(const Timed& ours, const Timed& theirs, std::string name = {});
+  void rateRatio(Timed ours, const Timed& theirs);
+
+  // The ratio of `ours` to each of the others, and that of each step to the one before it.
+  void ratios(const Timed& ours, const std::vector<Timed>& others);
+  void ladder(const std::vector<Timed>& steps);
+  // Both, for steps that are followed by this many rivals of the last.
+  void ladderAndRivals(const std::vector<Timed>& all, std::ptrdiff_t rivals);
+  // The same, by role: the rivals are the forms that are not steps. It passes over any form whose
+  // need is not met, so the last step is the last that this machine can run.
+  void usualRatios(const std::vector<Timed>& all);
 
   // A fact that is neither checked nor timed: any `sentence` in the text, `value` in the JSON.
   void observe(const std::string& name, double value, const std::string& sentence);
@@ -97,19 +110,12 @@ class Report {
   const Options& options;
 
  private:
-  struct SectionMeasurement : Measurement {
-    std::string section;
-  };
-
   void requireCapability(int floor) const;
   // Returns what is wrong, or nothing.
   std::string recordCheck(const std::string& name, const Comparison& comparison,
                           const std::string& error);
-  void printRow(const Measurement& measurement, bool startsTable);
-  bool eitherIsUntimed(const std::string& variant, const std::string& baseline) const;
-  const Measurement* findMeasurement(const std::string& name) const;
-  const Measurement& measurementNamed(const std::string& name) const;
-  void recordRatio(const std::string& name, double ratio, const Measurement& theirs);
+  void printRow(const Timed& timed);
+  std::string unknownForms() const;
   std::string missedFloors() const;
   std::string toJson(const std::string& status, const std::string& reason) const;
   std::string describeWrongForms() const;
@@ -117,20 +123,18 @@ class Report {
 
   ResultLines resultLines_;
   bool showsTable_ = true;
-  bool showsTeraflops_ = false;  // In the present table.
+  std::string tableUnit_;  // In the heading of the present table, if there is one.
   bool concluded_ = false;
-  FormChoice choice_;
+  std::vector<std::string> offeredForms_, offeredNames_;  // Without and with their suffixes.
   std::string blamedForm_;
   std::string firstFault_;
   std::vector<std::string> wrongForms_;
-  std::set<std::string> untimedForms_;
   std::string device_ = "null";
   std::string section_;
-  std::vector<SectionMeasurement> measurements_;
-  std::vector<std::string> checks_;
-  std::vector<std::string> notes_;
-  json::Members ratios_;
-  json::Members observations_;
+  std::vector<Timed> timed_;
+  // These are JSON already.
+  std::vector<std::string> checks_, measurements_, leftOut_, notes_;
+  json::Members ratios_, observations_;
 };
 
 }  // namespace samples

@@ -1,16 +1,15 @@
 """Clang drops more tests for NaN under -ffast-math than GCC does. The checks must survive it."""
 
 import os
-import re
 
-from building import NVCC, REPOSITORY, BuildTest
+from building import REPOSITORY, BuildTest
 
 CLANG = os.environ.get("CUDA_SAMPLES_TEST_CLANG")
 SOURCE = r"""#include <cstdio>
 #include <cstdlib>
 #include <vector>
 #include "helper_compare.h"
-#include "helper_json.h"
+#include "helper_text.h"
 #ifndef __FAST_MATH__
 #error fast math is off
 #endif
@@ -22,7 +21,7 @@ void printMatches(T value) {
   for (const Tolerance tolerance : {Tolerance(kExact), Tolerance(0.5, 0.5)}) {
     for (const auto& pair : {std::pair{&given, &ones}, {&ones, &given}, {&given, &given}}) {
       auto expected = [&](std::size_t i) { return (*pair.second)[i]; };
-      std::printf(" %llu", compareHost(pair.first->data(), 100, expected, tolerance).matched);
+      std::printf(" %llu", sliceComparer<T>(expected, tolerance)(pair.first->data(), 0, 100).matched);
     }
   }
 }
@@ -42,9 +41,8 @@ class FastMath(BuildTest):
             self.need("clang++")
         source = self.write("numbers.cpp", SOURCE)
         common = REPOSITORY / "Common"
-        toolkit = re.findall(r'INCLUDES="(-I[^"]+)"', self.command(NVCC, "--dryrun", "-c", "a.cu"))
-        command = [CLANG or "clang++", "-std=c++17", "-pthread", f"-I{common}", toolkit[0], source]
-        command += [common / "helper_json.cpp", common / "helper_compare.cpp", "-o", "numbers"]
+        command = [CLANG or "clang++", "-std=c++17", f"-I{common}", source]
+        command += [common / "helper_text.cpp", "-o", "numbers"]
         for flags in (["-O2", "-ffast-math"], ["-Ofast"]):
             with self.subTest(flags):
                 self.command(*command, *flags)

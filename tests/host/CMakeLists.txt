@@ -77,8 +77,7 @@ add_library(host_test_fast_math INTERFACE)
 target_compile_options(host_test_fast_math INTERFACE -O2 -ffast-math)
 target_include_directories(host_test_fast_math INTERFACE "${PROJECT_SOURCE_DIR}/Common")
 add_host_test(fast_math LIBRARIES host_test_fast_math GTest::gtest_main
-  SOURCES fast_math/test_numbers.cpp "${PROJECT_SOURCE_DIR}/Common/helper_json.cpp"
-          "${PROJECT_SOURCE_DIR}/Common/helper_compare.cpp")
+  SOURCES fast_math/test_numbers.cpp "${PROJECT_SOURCE_DIR}/Common/helper_text.cpp")
 
 # It has a main of its own, because its workers are the same executable.
 cuda_samples_glob(multiprocess_tests multiprocess test_*.cpp)

@@ -5,7 +5,7 @@
 #include <limits>
 #include <random>
 
-#include "helper_json.h"
+#include "helper_text.h"
 
 namespace samples {
 namespace {

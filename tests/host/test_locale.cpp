@@ -7,7 +7,6 @@
 #include <locale>
 
 #include "child.h"
-#include "helper_json.h"
 #include "helper_text.h"
 
 namespace samples {

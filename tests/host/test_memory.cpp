@@ -7,7 +7,7 @@
 
 #include "child.h"
 #include "expect_text.h"
-#include "helper_memory.h"
+#include "helper_machine.h"
 #include "made_up_machine.h"
 
 namespace samples {

@@ -170,5 +170,21 @@ TEST(OptionsProperty, AGarbledNumberIsTakenWholeOrNotAtAll) {
   }
 }
 
+TEST(Options, OwnValuesHoldDefaultsTooButNoFileAndNoCommonOption) {
+  Options options("example", "", {"Elements", 1, 1});
+  int radius = 3, rows = 0;
+  bool padded = false;
+  std::string file;
+  options.addInteger("radius", "", radius, 1, 7);
+  options.addInteger("rows", "", rows, 0, 9);
+  options.addFlag("padded", "", padded);
+  options.addFile("output", "", file);
+  for (const char* name : {"mode", "unused", "device"})
+    options.add(name, "WHICH", "", [](auto&) {});
+  options.parse({"--rows=8", "--padded", "--output=a", "--mode=\"", "--device=all", "--seed=2"});
+  EXPECT_EQ(json::object(options.ownValues()),
+            R"({"radius": 3, "rows": 8, "padded": true, "mode": "\""})");
+}
+
 }  // namespace
 }  // namespace samples

@@ -7,7 +7,7 @@
 namespace samples {
 namespace {
 
-TEST(Problem, ItsVariantComparesEveryOutputInOrder) {
+TEST(Problem, ItsFormComparesEveryOutputInOrder) {
   std::vector<float> floats{1, 2, 3};
   std::vector<int> integers{1, 5};
   auto counting = [](std::size_t i) { return i + 1; };
@@ -16,13 +16,11 @@ TEST(Problem, ItsVariantComparesEveryOutputInOrder) {
                   {hostOutput(floats.data(), 3, counting), passingOutput(onTheWay),
                    hostOutput(integers.data(), 2, counting)}};
   problem.suffix = "_small";
-  const Variant variant = variantOf({"form", "a label", problem, [&] { integers[1] = 2; }});
-  EXPECT_EQ(variant.name, "form_small");
-  EXPECT_EQ(variant.bytes, 64U);
-  EXPECT_EQ(variant.flops, 1e3);
-  EXPECT_EQ(variant.check().describe(), "1 of 15 elements are wrong; [14] is 5, expected 2");
-  variant.run();
-  EXPECT_TRUE(variant.check().passed());
+  const Form form{"form", "a label", problem, [&] { integers[1] = 2; }};
+  EXPECT_EQ(form.fullName(), "form_small");
+  EXPECT_EQ(form.check().describe(), "1 of 15 elements are wrong; [14] is 5, expected 2");
+  form.execute();
+  EXPECT_TRUE(form.check().passed());
 }
 
 TEST(Problem, EachChangeKeepsTheRest) {
@@ -42,23 +40,25 @@ TEST(Problem, EachChangeKeepsTheRest) {
   EXPECT_EQ(problem.outputs.size(), 1U);
 }
 
-TEST(Form, KeepsATemporaryProblemAndSharesANamedOne) {
-  auto temporary = [] { return Problem{{}, {passingOutput([] { return Comparison{3, 3}; })}}; };
-  std::vector<Form> forms;
-  forms.push_back({"kept", "", temporary(), [] {}});
-  const Variant variant = variantOf(forms[0]);
-  forms.clear();
-  EXPECT_TRUE(variant.check().passed());  // Under ASan, a dangling problem would end the test.
+TEST(Problem, ALateOutputIsReadWhenItIsChecked) {
+  Output late = passingOutput([] { return Comparison{3}; });
+  Problem problem;
+  problem.lateOutput = &late;
+  const Form form("form", "", problem);
+  EXPECT_FALSE(form.check().passed());
+  late = passingOutput([] { return Comparison{3, 3}; });
+  EXPECT_TRUE(form.check().passed());
+}
 
-  Problem named = temporary();
-  const Form form{"shared", "", named, [] {}};
-  named.suffix = "_later";
-  EXPECT_EQ(variantOf(form).name, "shared_later");
+TEST(Form, NamesTheFirstNeedThatIsNotMet) {
+  const Form form = step(2, "form", "", {});
+  EXPECT_EQ(form.needing(true, "a").unmetNeed, "");
+  EXPECT_EQ(form.needing(true, "a").needing(false, "b").needing(false, "c").unmetNeed, "b");
 }
 
 TEST(Problem, WithNoOutputNothingPasses) {
   const Problem empty;
-  EXPECT_FALSE(variantOf({"form", "", empty, [] {}}).check().passed());
+  EXPECT_FALSE(Form("form", "", empty).check().passed());
 }
 
 }  // namespace

@@ -37,15 +37,29 @@ Comparison compareWithOnes(const std::vector<float>& values) {
 void passOneCheck(Report& report) { report.check("sum", compareWithOnes({1, 1})); }
 void waiveAtOnce(Report&) { waive("no teleporter"); }
 
+Timed timed(const Form& form, const Work& work, double median, const std::string& clock = "gpu") {
+  Timed result(form.on({work, {}}));
+  result.clock = clock;
+  result.median = median;
+  result.minimum = 0.75 * median;
+  result.maximum = 1.25 * median;
+  result.repeats = form.unmetNeed.empty() ? 3 : 0;
+  return result;
+}
+
+const Timed kSlow = timed(library("slow", "the old way", {}).onCpu(), {8000}, 8, "host");
+const Timed kFast = timed(step(2, "fast", "the new way", {}), {4000}, 2);
+
 void useEverything(Report& report) {
   machine.driverVersion = 12040;
   report.openDevice();
   report.section("Add");
   passOneCheck(report);
-  report.addMeasurement({"slow", "the old way", 8000, "host", 8, 6, 10, 0, 3});
-  report.addMeasurement({"fast", "the new way", 4000, "gpu", 2, 1.5, 2.5, 0, 3});
-  report.addRatio("by_time", "fast", "slow");
-  report.addRateRatio("by_rate", "fast", "slow");
+  report.addMeasurement(kSlow);
+  report.addMeasurement(kFast);
+  report.ratio(kFast, kSlow, "by_time");
+  report.rateRatio(kFast, kSlow);
+  report.noteLeftOut({step(3, "next", "", {}).needing(false, "a teleporter")});
   report.observe("reused", 3, "Three addresses were reused.");
   report.note("A \"note\".");
 }
@@ -73,9 +87,8 @@ void offerForms(Report& report) {
     const std::string name = form + "_small";
     if (!report.wantsForm(form, name)) continue;
     if (report.checkForm(name, "", compareWithOnes({form == "good" ? 1.F : 3.F})))
-      report.addMeasurement({name, "", 8000, "host", 8, 6, 10, 0, 3});
+      report.addMeasurement(timed(alternative(name, "", {}), {8000}, 8));
   }
-  report.addRatio("good_vs_bad", "good_small", "bad_small");
 }
 
 std::string verdictOf(const Outcome& outcome) {
@@ -89,7 +102,7 @@ TEST(Report, GoesOnAfterAWrongFormAndNamesThemAll) {
       "worse_small";
   const Outcome outcome = run({}, offerForms);
   EXPECT_EQ(verdictOf(outcome), wrong + "\n");
-  EXPECT_CONTAINS(outcome.out, "  good_small ");
+  EXPECT_CONTAINS(outcome.out, "   good_small ");
   EXPECT_CONTAINS(outcome.out, "  WRONG worse_small: 1 of 1");
 
   // Neither a later waiver nor a main that forgets the verdict can hide it.
@@ -144,13 +157,47 @@ TEST(Report, AnExceptionInAnyThreadIsAFailure) {
   EXPECT_EQ(throwing(42), (Outcome{1, "FAILED: an unknown exception was thrown\n"}));
 }
 
-TEST(Report, ARatioNeedsBothMeasurements) {
+// The text of the JSON's ratios, for these forms. Each takes half as long as the one before.
+std::string usualRatiosOf(const std::vector<Form>& forms) {
+  const std::string json =
+      run({"--json"}, [&](Report& report) {
+        std::vector<Timed> all;
+        for (const Form& form : forms) {
+          all.push_back(timed(form, {form.comparesRates ? 3000U : 1000U}, 64 >> all.size()));
+        }
+        report.usualRatios(all);
+      }).out;
+  const std::size_t start = json.find('{', json.find("ratios"));
+  return json.substr(start, json.find('}', start) + 1 - start);
+}
+
+TEST(Report, TheUsualRatiosGoByRoleAndNotByPosition) {
+  const Form one = step(1, "one", "", {}), two = step(2, "two", "", {});
+  const Form three = step(3, "three", "", {}), blas = library("blas", "", {});
+  EXPECT_EQ(usualRatiosOf({blas, one, limit("copy", "", {}).byRate(), two}),
+            R"({"two_vs_one": 4, "two_vs_blas": 8, "two_vs_copy": 0.666666666666667})");
+  EXPECT_EQ(usualRatiosOf({one, two.needing(false, "more"), three}), R"({"three_vs_one": 4})");
+  EXPECT_EQ(usualRatiosOf({one, two.needing(false, "more"), blas}), R"({"one_vs_blas": 0.25})");
+  EXPECT_EQ(usualRatiosOf({blas}), "{}");
+}
+
+TEST(Report, FormsWithTheSameNeedShareOneNote) {
   const Outcome outcome = run({}, [](Report& report) {
-    useEverything(report);
-    report.addRatio("typo", "fast", "slwo");
+    auto lacking = [](const char* name, const char* need) {
+      return step(1, name, "", {}).needing(false, need);
+    };
+    const std::vector<Form> forms{lacking("a", "x"), lacking("b", "y"), step(1, "c", "", {}),
+                                  lacking("d", "x"), lacking("e", "x")};
+    for (int problem = 0; problem < 2; ++problem) report.noteLeftOut(forms);
   });
-  EXPECT_EQ(outcome.code, 1);
-  EXPECT_CONTAINS(outcome.out, "FAILED: a ratio needs 'slwo', which was not measured\n");
+  EXPECT_EQ(
+      outcome.out,
+      "   Skipped a, d and e, which need x.\n   Skipped b, which needs y.\nFAILED: no check ran\n");
+}
+
+TEST(Report, AMistypedNameOfAFormIsAFailure) {
+  const Outcome outcome = run({}, [](Report&) { Timings{{kFast}}["fsat"]; });
+  EXPECT_CONTAINS(outcome.out, "FAILED: there is no form 'fsat'");
 }
 
 TEST(Report, OutputThatCannotBeWrittenIsAFailure) {
@@ -169,10 +216,11 @@ TEST(Report, TextShowsEverythingAndEndsWithTheVerdict) {
   std::string text;
   for (std::string word; words >> word;) text += word + " ";
   EXPECT_CONTAINS(text, "example on device 2, Made-up \"GPU\" 2 Add ");
-  EXPECT_CONTAINS(text, "slow the old way 8.00 us 50% 1.00 fast the new way 2.00 us 50% 2.00 ");
+  EXPECT_CONTAINS(
+      text, "slow library: the old way 8.00 us 50% 1.00 2. fast the new way 2.00 us 50% 2.00 ");
   EXPECT_CONTAINS(
       outcome.out,
-      "\n  => by_time: 4.00x the speed of slow\n  => by_rate: 2.00x the speed of slow\n");
+      "\n   => by_time: 4.00x the speed of slow\n   => fast_vs_slow: 2.00x the speed of slow\n");
   EXPECT_CONTAINS(text, "Three addresses were reused. A \"note\".");
   EXPECT_EQ(outcome.out.substr(outcome.out.rfind("\n\n")),
             "\n\nPASSED: 1 check matched the reference\n");
@@ -180,12 +228,13 @@ TEST(Report, TextShowsEverythingAndEndsWithTheVerdict) {
 
 TEST(Report, TheLongestNamesAndLabelsFitEightyColumns) {
   const Outcome outcome = run({}, [](Report& report) {
-    const std::string ours(19, 'a'), theirs(19, 'b'), label = "a label of all its 34 characters..";
+    const std::string ours(18, 'a'), theirs(18, 'b'), label = "a label of all its 34 characters..";
     report.section("Multiply");
     passOneCheck(report);
-    report.addMeasurement({ours, label, 0, "gpu", 12.5, 1, 200, 5e10, 3});
-    report.addMeasurement({theirs, label, 0, "gpu", 125, 100, 200, 5e10, 3});
-    report.addRatio(ours + "_vs_" + theirs, ours, theirs);
+    Timed first = timed(step(1, ours, label, {}), {0, 5e10}, 12.5);
+    first.minimum = 1, first.maximum = 200;
+    report.addMeasurement(first);
+    report.ratio(first, timed(step(2, theirs, label, {}), {0, 5e10}, 125));
   });
   EXPECT_CONTAINS(outcome.out, "12.5 us  1592%    4000\n");
   std::istringstream lines(outcome.out);
@@ -201,16 +250,20 @@ TEST(Report, JsonIsOneObjectWithEverything) {
       R"("memory_bytes": 17179869184, "driver_cuda": "12.4", "toolkit": ")" +
       describeVersion(CUDART_VERSION) + R"(", "driver": )" + known(driverRelease()) +
       R"(, "uuid": "GPU-00000000-0000-0000-0000-000000000000", "pci_address": "0000:00:00.0"}, )"
-      R"("options": {"size": 100, "seed": 9, "repeats": 3, "benchmark": false, "forms": []}, )"
+      R"("options": {"size": 100, "seed": 9, "repeats": 3, "benchmark": false, "forms": [], )"
+      R"("own": {}}, )"
       R"("checks": [{"name": "sum", "elements": 2, "matched": 2, "passed": true}], )"
-      R"("measurements": [{"name": "slow", "label": "the old way", "section": "Add", )"
+      R"("measurements": [{"name": "slow", "label": "library: the old way", )"
+      R"("role": "library", "step": null, "uses_gpu": false, "section": "Add", )"
       R"("clock": "host", "unit": "us", "median": 8, "minimum": 6, "maximum": 10, "bytes": 8000, )"
       R"("flops": 0, "rate": 1, "rate_unit": "GB/s", "repeats": 3}, )"
-      R"({"name": "fast", "label": "the new way", "section": "Add", "clock": "gpu", "unit": "us", )"
+      R"({"name": "fast", "label": "the new way", "role": "step", "step": 2, )"
+      R"("uses_gpu": true, "section": "Add", "clock": "gpu", "unit": "us", )"
       R"("median": 2, "minimum": 1.5, "maximum": 2.5, "bytes": 4000, )"
       R"("flops": 0, "rate": 2, "rate_unit": "GB/s", "repeats": 3}], )"
-      R"("ratios": {"by_time": 4, "by_rate": 2}, "observations": {"reused": 3}, )"
-      R"("notes": ["A \"note\"."], "version": ")" +
+      R"("left_out": [{"name": "next", "needs": "a teleporter"}], )"
+      R"("ratios": {"by_time": 4, "fast_vs_slow": 2}, "observations": {"reused": 3}, )"
+      R"("notes": ["Skipped next, which needs a teleporter.", "A \"note\"."], "version": ")" +
       kVersion + R"(", "host": {"name": )" + known(hostName()) + R"(, "cpu": )" +
       known(cpuModel()) + R"(}, "time": ")";
   const Outcome outcome = run({"--json", "--seed=9", "--repeats=3"}, useEverything);
@@ -255,15 +308,16 @@ TEST(Report, AScriptsResultLineFollowsTheOutcome) {
 TEST(Report, FlopsHaveAUnitOfTheirOwn) {
   const Outcome outcome = run({}, [](Report& report) {
     useEverything(report);
-    report.addMeasurement({"small", "", 4000, "gpu", 2, 2, 2, 1e6});
-    report.addMeasurement({"product", "", 4000, "gpu", 2, 2, 2, 1.5e9});
-    report.addRateRatio("mixed", "product", "fast");
+    const Timed product = timed(alternative("product", "", {}), {4000, 1.5e9}, 2);
+    report.addMeasurement(timed(alternative("small", "", {}), {4000, 1e6}, 2));
+    report.addMeasurement(product);
+    report.rateRatio(product, kFast);
   });
   EXPECT_CONTAINS(outcome.out, "spread GFLOP/s\n");
-  EXPECT_CONTAINS(outcome.out, " 500\n  form ");
+  EXPECT_CONTAINS(outcome.out, " 500\n   form ");
   EXPECT_CONTAINS(outcome.out, "spread TFLOP/s\n");
   EXPECT_CONTAINS(outcome.out, " 750\n");
-  EXPECT_CONTAINS(outcome.out, "FAILED: mixed compares rates of different units");
+  EXPECT_CONTAINS(outcome.out, "FAILED: product_vs_fast compares rates of different units");
 }
 
 TEST(Report, JsonOfAFailureKeepsWhatWasFound) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "helper_timing.h"
+#include "helper_bench.h"
 
 namespace samples {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 using Summary = std::array<double, 3>;
 
 Summary minimumMedianMaximum(const std::vector<double>& times) {
-  Measurement measurement;
+  Timed measurement;
   summarize(times, measurement);
   return {measurement.minimum, measurement.median, measurement.maximum};
 }

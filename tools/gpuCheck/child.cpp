@@ -12,8 +12,7 @@
 #include <string_view>
 #include <thread>
 
-#include "helper_descriptor.h"
-#include "helper_system_call.h"
+#include "helper_multiprocess.h"
 #include "interruption.h"
 
 namespace gpucheck {

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "helper_json.h"
 #include "helper_machine.h"
 #include "helper_options.h"
+#include "helper_text.h"
 #include "reports.h"
 
 namespace gpucheck {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "helper_json.h"
+#include "helper_text.h"
 
 namespace gpucheck {
 namespace {

@@ -1,6 +1,6 @@
 #include "printable.h"
 
-#include "helper_json.h"
+#include "helper_text.h"
 
 namespace gpucheck {
 namespace {

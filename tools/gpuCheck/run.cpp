@@ -6,7 +6,7 @@
 
 #include "child.h"
 #include "helper_cuda.h"
-#include "helper_system_call.h"
+#include "helper_multiprocess.h"
 
 namespace gpucheck {
 namespace {

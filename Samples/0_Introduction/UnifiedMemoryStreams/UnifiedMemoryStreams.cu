@@ -86,10 +86,8 @@ void squareOnBothSides(const float* input, float* output, std::size_t count, cud
 
 // ---- Checking and timing ----
 
-#include <vector>
-
 #include "helper_bench.h"
-#include "other_lesson.h"
+#include "task_pool.h"
 
 using namespace samples;
 
@@ -102,10 +100,10 @@ static void timeBasicSteps(Bench& bench, std::size_t count) {
   auto expected = [&](std::size_t i) { return input[i] * input[i]; };
   const Problem problem{{count * sizeof(float)}, {hostOutput(output.data(), count, expected)}};
   const Stream stream;
-  bench.time("basic", "CPU writes, kernel, CPU reads", problem,
-             [&] { squareInManagedMemory(input.data(), output.data(), count); });
-  bench.time("attached", "half in a stream, half on the CPU", problem,
-             [&] { squareOnBothSides(input.data(), output.data(), count, stream); });
+  auto inTurn = [&] { squareInManagedMemory(input.data(), output.data(), count); };
+  auto atOnce = [&] { squareOnBothSides(input.data(), output.data(), count, stream); };
+  bench.time(step(1, "basic", "CPU writes, kernel, CPU reads", inTurn).on(problem));
+  bench.time(step(2, "attached", "half in a stream, half on the CPU", atOnce).on(problem));
 }
 
 int main(int argc, char** argv) {

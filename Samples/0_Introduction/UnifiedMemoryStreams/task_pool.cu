@@ -1,4 +1,4 @@
-// Many threads share managed memory with the GPU. Read UnifiedMemoryStreams.cu first.
+// Step 3: many threads share managed memory with the GPU. Read UnifiedMemoryStreams.cu first.
 //
 // There is a pool of independent tasks, and each CPU thread gets a fixed, even share of them. The
 // thread computes a small task itself, and sends a large one to the GPU in its own stream. Each
@@ -254,11 +254,10 @@ void drainPoolOnHost(std::vector<Task> tasks, int threads, int shareFrom) {
 // ---- Checking and timing ----
 
 #include <climits>
-#include <string>
 #include <thread>
 
 #include "helper_bench.h"
-#include "other_lesson.h"
+#include "task_pool.h"
 
 using namespace samples;
 
@@ -356,11 +355,13 @@ Timed timeMigration(Bench& bench, std::size_t bytes) {
                           fillHost(memory, count, values);
                         }};
   const Stream stream;
-  const auto timed = bench.time("migration", "limit: prefetch the GPU's share", problem, [&] {
+  auto migrate = [&] {
     const cudaMemLocation destination{cudaMemLocationTypeDevice, bench.device};
     checkCudaErrors(cudaMemPrefetchAsync(memory, bytes, destination, 0, stream));
     checkCudaErrors(cudaStreamSynchronize(stream));
-  });
+  };
+  const auto timed =
+      bench.time(limit("migration", "prefetch the GPU's share", migrate).on(problem));
   checkCudaErrors(cudaFree(memory));
   return timed;
 }
@@ -374,33 +375,35 @@ void compareForms(Bench& bench, const Workload& workload, const std::string& suf
   Pool pool(workload, bench.options.seed, suffix);
 
   // Each form gets allocations of its own, because the driver remembers how pages have been used.
-  auto timeManaged = [&](const char* name, const char* label, int threads, bool usesGpu,
-                         const std::function<void()>& run) {
+  auto timeManaged = [&](const Form& form, int threads) {
     allocateTasks(pool.tasks);
-    const auto timed = bench.time(name, label, pool.problem(threads, usesGpu && concurrent), run);
+    const auto timed = bench.time(form.on(pool.problem(threads, form.usesGpu && concurrent)));
     freeTasks(pool.tasks);
     return timed;
   };
   int started = 0;
-  auto timePool = [&](const char* name, const char* label, const std::vector<Queue>& used,
-                      bool prefetch) {
-    return timeManaged(name, label, used.size(), true,
-                       [&] { started = drainPool(pool.tasks, used, bench.device, prefetch); });
+  auto draining = [&](const std::vector<Queue>& used, bool prefetch) {
+    return [&, used, prefetch] { started = drainPool(pool.tasks, used, bench.device, prefetch); };
   };
   // OpenMP's threads spin while they wait for each other. With one on every core, any other thread
   // in the system stalls them all for milliseconds. So a quarter of the cores stay free.
   const int cores = std::min(omp_get_max_threads(), omp_get_num_procs() - omp_get_num_procs() / 4);
   auto timeHost = [&](const char* name, const std::string& how, int shareFrom) {
     const std::string label = "no GPU, " + formatQuantity(cores, "thread") + ", " + how;
-    return timeManaged(name, label.c_str(), cores, false,
-                       [&] { drainPoolOnHost(pool.tasks, cores, shareFrom); });
+    auto run = [&] { drainPoolOnHost(pool.tasks, cores, shareFrom); };
+    return timeManaged(alternative(name, label, run).onCpu(), cores);
   };
 
-  std::vector<Timed> others{timePool("serial", "one thread, demand paging", {queues[0]}, false)};
-  if (all && concurrent) {
-    others.push_back(timePool("prefetched", "one thread, prefetch", {queues[0]}, true));
+  std::vector<Timed> others{timeManaged(
+      alternative("serial", "one thread, demand paging", draining({queues[0]}, false)), 1)};
+  if (all) {
+    const Form prefetched =
+        alternative("prefetched", "one thread, prefetch", draining({queues[0]}, true));
+    others.push_back(timeManaged(prefetched.needing(concurrent, "concurrent managed access"), 1));
   }
-  const auto tasks = timePool("tasks", "threads, all prefetches first", queues, concurrent);
+  const auto tasks =
+      timeManaged(step(3, "tasks", "threads, all prefetches first", draining(queues, concurrent)),
+                  queues.size());
   others.push_back(timeHost("host", "a task each", INT_MAX));
   if (all) others.push_back(timeHost("host_rows", "sharing rows", 512));
   if (all) others.push_back(timeCopying(bench, pool, queues));

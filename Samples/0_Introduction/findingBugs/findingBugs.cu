@@ -203,11 +203,6 @@ void scaleAll(const float* in, const float* factor, float* out, std::size_t coun
 
 // ---- Checking and timing ----
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
 
 using namespace samples;
@@ -238,7 +233,7 @@ struct Step {
   using Function = void (*)(const float*, float*, std::size_t, cudaStream_t);
 
   const char *bug, *form;
-  Function buggy, mended;
+  Function buggy, fixed;
   float (Reference::*expected)(std::size_t) const;
 };
 
@@ -255,25 +250,22 @@ static Output outputOf(const Step& step, const Reference& reference, float* out)
   return deviceOutput(out, reference.count, expected);
 }
 
-static void compareMended(Bench& bench, const Reference& reference, const float* in, float* out) {
+static void checkFixed(Bench& bench, const Reference& reference, const float* in, float* out) {
   const std::size_t count = reference.count;
+  bench.section("The fixed kernels, on " + formatQuantity(count, "float"));
   const Stream stream;
-  const auto task = Problem{{2 * count * sizeof(float)}, {}}.in(stream);
-  std::vector<Form> forms;
+  auto verify = [&](const char* name, const Output& output, const std::function<void()>& run) {
+    return bench.verify(name, Problem{{}, {output}}.in(stream), run);
+  };
   for (const Step& step : kSteps) {
-    forms.emplace_back(step.form, std::string("mended: ") + step.bug,
-                       task.expecting(outputOf(step, reference, out)),
-                       [&, mended = step.mended] { mended(in, out, count, stream); });
+    auto run = [&] { step.fixed(in, out, count, stream); };
+    if (verify(step.form, outputOf(step, reference, out), run)) {
+      bench.note(std::string("Right: ") + step.form + ", without the bug '" + step.bug + "'.");
+    }
   }
-  forms.push_back(copyLimit(task, out, in, count, reference.in));
-  bench.section("The mended kernels, on " + formatQuantity(count, "float"));
-  const auto timed = bench.timeAllInTurn(forms);
-  for (std::size_t i = 0; i + 1 < timed.size(); ++i) bench.ratio(timed[i], timed.back());
-
   // Step 5 once more, with the first input as its factor.
   auto scaled = [=](std::size_t i) { return reference.in(0) * reference.in(i); };
-  bench.verify("scaled", task.expecting(deviceOutput(out, count, scaled)),
-               [&] { scaleAll(in, in, out, count, stream); });
+  verify("scaled", deviceOutput(out, count, scaled), [&] { scaleAll(in, in, out, count, stream); });
 }
 
 // This does not go through bench.verify, which would hide two of the bugs: it writes every output
@@ -298,7 +290,7 @@ static void runSteps(Bench& bench, const Step* bug) {
   const Reference reference{SeededValues(bench.options.seed, 0), count};
   fillDevice(in.get(), count, reference.in);
   if (bug != nullptr) return runBug(bench, *bug, reference, in, out);
-  compareMended(bench, reference, in, out);
+  checkFixed(bench, reference, in, out);
 }
 
 int main(int argc, char** argv) {

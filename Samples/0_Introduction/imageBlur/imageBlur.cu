@@ -269,21 +269,10 @@ void blurInLargeTiles(const float* in, float* out, int width, int height, const 
 
 // ---- Checking and timing ----
 
-#include <cfloat>
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
-#include "helper_file.h"
 #include "picture.h"
 
 using namespace samples;
-
-static void copyFloats(float* to, const float* from, std::size_t count) {
-  checkCudaErrors(cudaMemcpy(to, from, count * sizeof(float), cudaMemcpyDefault));
-}
 
 // Before each run, so that a form that does not copy its weights cannot use those of another.
 static void poisonConstantWeights() {
@@ -292,72 +281,61 @@ static void poisonConstantWeights() {
   checkCudaErrors(cudaMemcpyToSymbol(constantWeights, nans, sizeof nans));
 }
 
-// An image and its weights on the GPU, and the four forms that blur it.
+// An image and its weights on the GPU, and the four steps that blur it.
 struct Blur {
-  Blur(const Image& image, const Image& window, const std::string& suffix)
+  Blur(const Image& image, const Image& window)
       : count(image.pixels.size()),
-        in(count),
+        in(DeviceArray<float>::copyOf(image.pixels)),
         out(count),
-        weights(window.pixels.size()),
+        weights(DeviceArray<float>::copyOf(window.pixels)),
         expected(blurOnHost(image, window)) {
-    copyFloats(in, image.pixels.data(), count);
-    copyFloats(weights, window.pixels.data(), window.pixels.size());
     // All n terms are positive, so in any order their sum is rounded by at most about
     // n * FLT_EPSILON / 2 of its value. The reference adds one more rounding.
     const Tolerance tolerance(window.pixels.size() * FLT_EPSILON);
     auto pixel = [this](std::size_t i) { return expected.pixels[i]; };
-    problem =
-        Problem{{2 * count * sizeof(float)}, {deviceOutput(out.get(), count, pixel, tolerance)}}
-            .in(cudaStreamLegacy)
-            .resetBy(poisonConstantWeights)
-            .named(suffix);
-    const int radius = window.width / 2;
-    auto add = [&](const char* name, const char* label, decltype(blurNaively)* blur) {
-      forms.emplace_back(name, label, problem, [this, blur, radius] {
-        blur(in, out, expected.width, expected.height, weights, radius);
-      });
+    const Output blurred = deviceOutput(out.get(), count, pixel, tolerance);
+    problem = {{2 * count * sizeof(float)}, {blurred}, poisonConstantWeights, cudaStreamLegacy};
+    auto calling = [this, radius = window.width / 2](auto* blur) {
+      return [=] { blur(in, out, expected.width, expected.height, weights, radius); };
     };
-    add("naive", "one thread for each pixel", blurNaively);
-    add("constant", "weights in constant memory", blurWithConstantWeights);
-    add("tiled", "a shared tile with its halo", blurInTiles);
-    add("tuned", "16 outputs for each thread", blurInLargeTiles);
+    steps = {step(1, "naive", "one thread for each pixel", calling(blurNaively)),
+             step(2, "constant", "weights in constant memory", calling(blurWithConstantWeights)),
+             step(3, "tiled", "a shared tile with its halo", calling(blurInTiles)),
+             step(4, "tuned", "16 outputs for each thread", calling(blurInLargeTiles))};
   }
-  Blur(const Blur&) = delete;  // The forms refer to this object.
+  Blur(const Blur&) = delete;  // The steps refer to this object.
 
   const std::size_t count;
   const DeviceArray<float> in, out, weights;
   const Image expected;
   Problem problem;
-  std::vector<Form> forms;
+  std::vector<Form> steps;
 };
 
 static void blurPicture(Bench& bench, int width, int height, int radius, const std::string& file) {
   const std::size_t bytes = std::size_t(width) * height * sizeof(float);
-  requireMemory((file.empty() ? 2 : 4) * bytes, 2 * bytes);
+  requireMemory((file.empty() ? 2 : 5) * bytes, 2 * bytes);
   const Image picture = drawPicture(width, height, bench.options.seed);
-  const Blur blur(picture, gaussianWeights(radius), "");
-  const std::string side = std::to_string(2 * radius + 1);
-  bench.section("Blur " + formatCount(width) + " x " + formatCount(height) + " pixels with " +
-                side + " x " + side + " weights");
-  std::vector<Form> forms = blur.forms;
+  const Blur blur(picture, gaussianWeights(radius));
+  bench.section("Blur " + formatShape(width, height) + " pixels with " +
+                formatShape(2 * radius + 1, 2 * radius + 1) + " weights");
+  std::vector<Form> forms = blur.steps;
   auto pixel = [&](std::size_t i) { return picture.pixels[i]; };
-  forms.push_back(copyLimit(blur.problem, blur.out.get(), blur.in.get(), blur.count, pixel,
-                            "limit: copy the image"));
-  const std::vector<Timed> timed = bench.timeAllInTurn(forms);
-  bench.ladderAndRivals(timed, 1);
+  forms.push_back(
+      copyLimit(blur.problem, blur.out.get(), blur.in.get(), blur.count, pixel, "copy the image"));
+  const Timings timed = bench.compare(blur.problem, forms);
   if (file.empty()) return;
 
   // The copy has overwritten the blurred picture, so the last step that was right runs once more.
-  std::size_t steps = blur.forms.size();
-  while (steps > 0 && !timed[steps - 1].wasTimed()) --steps;
-  if (steps == 0) fail(file + " was not written, because no form blurred the picture correctly");
-  const Form& last = blur.forms[steps - 1];
-  last.run();
+  auto wasRight = [&](const Form& form) { return timed[form.name].wasTimed(); };
+  const auto last = std::find_if(blur.steps.rbegin(), blur.steps.rend(), wasRight);
+  if (last == blur.steps.rend()) fail(file + " was not written: no step blurred the picture");
+  last->run();
   Image blurred(width, height);
-  copyFloats(blurred.pixels.data(), blur.out, blur.count);
+  blurred.pixels = copiedToHost(blur.out.get(), blur.count);
   const std::string error = writeFile(file, sideBySideAsPgm(picture, blurred));
   if (!error.empty()) fail(error);
-  bench.note("Wrote the picture, before and after " + last.name + ", to " + file + ".");
+  bench.note("Wrote the picture, before and after " + last->name + ", to " + file + ".");
 }
 
 // The picture's weights are symmetric, so they would hide a window that is mirrored or transposed.
@@ -367,8 +345,8 @@ static void checkEachRadius(Bench& bench) {
   for (int radius = 1; radius <= kLargestRadius; ++radius) {
     const int side = 2 * radius + 1;
     const Image image = radius % 2 == 1 ? noise(277, 139, seed, 1) : noise(139, 277, seed, 1);
-    const Blur blur(image, noise(side, side, seed, 1 + radius), "_r" + std::to_string(radius));
-    bench.verifyAll(blur.forms, blur.problem);
+    const Blur blur(image, noise(side, side, seed, 1 + radius));
+    bench.verifyAll(blur.steps, blur.problem.named("_r" + std::to_string(radius)));
   }
 }
 

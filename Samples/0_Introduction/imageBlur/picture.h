@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "helper_data.h"
-#include "helper_parallel.h"
 
 struct Image {
   Image(int columns, int rows)

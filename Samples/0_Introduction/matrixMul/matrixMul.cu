@@ -318,10 +318,6 @@ void multiplyWithBuffers(Product p, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <cstdio>
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
 #include "helper_cublas.h"
 #include "helper_product.h"
@@ -368,25 +364,19 @@ static void compareForms(Bench& bench, ProductShape shape, const std::string& su
   const auto problem =
       Problem{work, {deviceOutput(c.get(), m * n, expected, tolerance)}}.in(stream).named(suffix);
   const Product product{a, b, c, static_cast<int>(m), static_cast<int>(n), static_cast<int>(k)};
-  auto step = [&](const char* name, const char* label, decltype(multiplyNaively)* multiply) {
-    return Form{name, label, problem, [&, multiply] { multiply(product, stream); }};
-  };
-  const Form naive = step("naive", "one thread for each element", multiplyNaively);
-  const Form shared = step("shared", "tiles in shared memory", multiplyInSharedTiles);
-  const Form registers = step("registers", "8 x 8 results a thread", multiplyInRegisters);
-  const Form tuned = step("tuned", "vectorized loads, double buffering", multiplyWithBuffers);
-  if (!timed) return bench.verifyAll({naive, shared, registers, tuned}, problem);
+  auto calling = [&](auto* multiply) { return [&, multiply] { multiply(product, stream); }; };
+  std::vector<Form> forms{
+      step(1, "naive", "one thread for each element", calling(multiplyNaively)).alone(),
+      step(2, "shared", "tiles in shared memory", calling(multiplyInSharedTiles)).alone(),
+      step(3, "registers", "8 x 8 results a thread", calling(multiplyInRegisters)),
+      step(4, "tuned", "vectorized loads, double buffering", calling(multiplyWithBuffers))};
+  if (!timed) return bench.verifyAll(forms, problem);
 
-  bench.section("Multiply " + formatCount(m) + " x " + formatCount(k) + " by " + formatCount(k) +
-                " x " + formatCount(n) + " floats");
+  bench.section("Multiply " + formatShape(m, k) + " by " + formatShape(k, n) + " floats");
   const Cublas handle(stream);
-  const Timed first = bench.time(naive), second = bench.time(shared);
-  const auto [third, last, cublas] =
-      bench.timeInTurn({registers, tuned, {"cublas", "library: cublasSgemm", problem, [&] {
-                                             multiplyWithCublas(handle, product);
-                                           }}});
-  bench.ladderAndRivals({first, second, third, last, cublas}, 1);
-  if (suffix.empty()) printPerformance(bench, last);
+  forms.push_back(library("cublas", "cublasSgemm", [&] { multiplyWithCublas(handle, product); }));
+  const Timings timings = bench.compare(problem, forms);
+  if (suffix.empty()) printPerformance(bench, timings["tuned"]);
 }
 
 int main(int argc, char** argv) {

@@ -1,13 +1,6 @@
 // The two vectors and their CPU reference.
 #pragma once
 
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
 #include "vectors.cuh"
 
@@ -58,8 +51,7 @@ class Normalization {
   }
 
   samples::Form copy(const samples::Problem& beside) const {
-    return samples::copyLimit(beside, b_.get(), a_.get(), count_, inputA_,
-                              "limit: copy one vector");
+    return samples::copyLimit(beside, b_.get(), a_.get(), count_, inputA_, "copy one vector");
   }
 
   const Vectors vectors{a_, b_, count_, blockSums_, kMostBlocks};

@@ -290,10 +290,8 @@ void normalizeByPlan(RingPlan plan, Vectors vectors, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <string>
-
 #include "helper_text.h"
-#include "other_lesson.h"
+#include "ring_steps.h"
 
 using namespace samples;
 
@@ -308,14 +306,13 @@ std::string describeRing(int device) {
          kindOfCopy(code.ptxVersion, CUDART_VERSION) + ".";
 }
 
-void addRingSteps(std::vector<Form>& steps, const Problem& problem, Vectors vectors,
-                  cudaStream_t stream, int device) {
-  auto add = [&](const char* name, const char* label, RingPlan plan) {
-    steps.emplace_back(name, label, problem, [=] { normalizeByPlan(plan, vectors, stream); });
-  };
-  add("bare_ring", "producer warp and a ring", planRing(normalizeWithRing, largestRing, device));
-  RingPlan cached = planRing(normalizeWithRingAndCache, ringAndCache, device);
-  add("ring", "the ring and an on-chip cache", cached);
-  cached.shape.slots = 1;
-  add("one_slot", "one slot and the on-chip cache", cached);
+std::vector<Form> ringSteps(Vectors vectors, cudaStream_t stream, int device) {
+  auto by = [=](RingPlan plan) { return [=] { normalizeByPlan(plan, vectors, stream); }; };
+  const RingPlan bare = planRing(normalizeWithRing, largestRing, device);
+  const RingPlan cached = planRing(normalizeWithRingAndCache, ringAndCache, device);
+  RingPlan oneSlot = cached;
+  oneSlot.shape.slots = 1;
+  return {step(5, "bare_ring", "producer warp and a ring", by(bare)),
+          step(6, "ring", "the ring and an on-chip cache", by(cached)),
+          alternative("one_slot", "one slot and the on-chip cache", by(oneSlot))};
 }

@@ -157,11 +157,9 @@ void normalize(void (*kernel)(Vectors), Vectors vectors, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <vector>
-
 #include "helper_bench.h"
-#include "other_lesson.h"
 #include "problem.cuh"
+#include "ring_steps.h"
 
 using namespace samples;
 
@@ -175,8 +173,8 @@ static void timeDifferences(Bench& bench, std::size_t count) {
   // The difference is exact, and the product rounds alike on the CPU.
   auto expected = [=](std::size_t i) { return ((i + 1 < count ? x(i + 1) : 0) - x(i)) * y(i); };
   const Problem problem{{3 * count * sizeof(float)}, {deviceOutput(out.get(), count, expected)}};
-  bench.time("basic", "arrive, other work, wait", problem.in(stream),
-             [&] { weighDifferences(a, weights, out, count, stream); });
+  auto run = [&] { weighDifferences(a, weights, out, count, stream); };
+  bench.time(step(1, "basic", "arrive, other work, wait", run).on(problem.in(stream)));
 }
 
 static void compareForms(Bench& bench, std::size_t count, bool timed = true) {
@@ -185,21 +183,17 @@ static void compareForms(Bench& bench, std::size_t count, bool timed = true) {
   auto run = [&](void (*kernel)(Vectors)) {
     return [&data, kernel] { normalize(kernel, data.vectors, data.stream); };
   };
-  std::vector<Form> steps{
-      {"plain", "__syncthreads only", problem, run(normalizePlainly)},
-      {"simple", "work between arrive and wait", problem, run(normalizeSimply)},
-      {"wide", "__syncthreads, float4, backwards", problem, run(normalizeWidely)}};
-  addRingSteps(steps, problem, data.vectors, data.stream, bench.device);
-  if (!timed) return bench.verifyAll(steps, problem.named("_tail"));
+  std::vector<Form> forms{
+      step(2, "plain", "__syncthreads only", run(normalizePlainly)),
+      step(3, "simple", "work between arrive and wait", run(normalizeSimply)),
+      step(4, "wide", "__syncthreads, float4, backwards", run(normalizeWidely))};
+  for (const Form& form : ringSteps(data.vectors, data.stream, bench.device)) forms.push_back(form);
+  if (!timed) return bench.verifyAll(forms, problem.named("_tail"));
 
   bench.section(data.title());
-  const Form limit = data.copy(problem);
-  const auto [plain, simple, wide, bare, ring, oneSlot, copy] =
-      bench.timeInTurn({steps[0], steps[1], steps[2], steps[3], steps[4], steps[5], limit});
-  bench.ratio(simple, plain);
-  bench.ratio(bare, wide);  // What the ring is worth.
-  bench.ratios(ring, {bare, wide, plain, oneSlot});
-  bench.rateRatio(ring, copy);  // The copy moves a third of the bytes.
+  forms.push_back(data.copy(problem).byRate());  // The copy moves a third of the bytes.
+  const Timings timings = bench.compare(problem, forms);
+  bench.ratios(timings["ring"], {timings["wide"], timings["plain"]});
 }
 
 int main(int argc, char** argv) {

@@ -144,21 +144,13 @@ void runWithStrayKernel(Job job, std::size_t chunks, const Streams& streams) {
 
 // ---- Checking and timing ----
 
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
 
 using namespace samples;
 
 namespace {
 
-struct Words {
-  SeededValues values;
-  __host__ __device__ unsigned operator()(std::size_t i) const { return values.bits(i); }
-};
-
-Problem problemOf(unsigned* input, Job job, Words words) {
+Problem problemOf(unsigned* input, Job job, SeededBits words) {
   // One thread writes the input. On some hosts, data that is spread over the caches of many CPU
   // cores is copied at half the speed.
   for (std::size_t i = 0; i < job.count; ++i) input[i] = words(i);
@@ -181,20 +173,18 @@ void compareForms(Bench& bench, std::size_t count, int chunks) {
   requireMemory(4 * bytes, 2 * bytes);
   bench.section("Copy " + formatBytes(bytes) +
                 " in, run a kernel, copy it out (GB/s counts both ways)");
-  const Words words{{bench.options.seed, 0}};
+  const SeededBits words(bench.options.seed, 0), others(bench.options.seed, 1);
   const DeviceArray<unsigned> data(count), outgoing(count);
   const Streams streams = createStreams();
 
   std::vector<unsigned> ordinaryIn(count), ordinaryOut(count);
   const Job ordinary{ordinaryIn.data(), ordinaryOut.data(), data, count, kMultiplier};
-  const auto pageable = bench.time("pageable", "one piece, ordinary memory",
-                                   problemOf(ordinaryIn.data(), ordinary, words),
-                                   [&] { runInOnePiece(ordinary, streams[0]); });
+  auto inOnePiece = [&](Job job) { return [&, job] { runInOnePiece(job, streams[0]); }; };
+  const Form pageable = step(1, "pageable", "one piece, ordinary memory", inOnePiece(ordinary));
 
   unsigned* input = allocatePinned(count);
   const Job job{input, allocatePinned(count), data, count, kMultiplier};
   const Problem problem = problemOf(input, job, words);
-  const Words others{{bench.options.seed, 1}};
   fillDevice(outgoing.get(), count, others);
   const Problem bothCopies{
       problem.work, {deviceOutput(job.data, count, words), hostOutput(job.output, count, others)}};
@@ -204,21 +194,21 @@ void compareForms(Bench& bench, std::size_t count, int chunks) {
         cudaMemcpyAsync(job.output, outgoing, bytes, cudaMemcpyDeviceToHost, streams[1]));
     checkCudaErrors(cudaDeviceSynchronize());
   };
-  auto inChunks = [&](int wanted) {
-    return formatQuantity(divideRoundingUp(count, chunkLength(count, wanted)), "chunk");
+  auto inChunks = [&](int number, const char* name, int wanted) {
+    const std::size_t made = divideRoundingUp(count, chunkLength(count, wanted));
+    return step(number, name, formatQuantity(made, "chunk") + " in 3 streams",
+                [&, wanted] { runInChunks(job, wanted, streams); });
   };
-  const auto [pinned, tuned, tooMany, stray, copies] = bench.timeInTurn({
-      {"pinned", "one piece, pinned memory", problem, [&] { runInOnePiece(job, streams[0]); }},
-      {"tuned", inChunks(chunks) + " in 3 streams", problem,
-       [&] { runInChunks(job, chunks, streams); }},
-      {"too_many", inChunks(kTooMany) + " in 3 streams", problem,
-       [&] { runInChunks(job, kTooMany, streams); }},
-      {"stray", "chunks, kernel in default stream", problem,
-       [&] { runWithStrayKernel(job, chunks, streams); }},
-      {"copies", "limit: both copies alone, at once", bothCopies, copyBothWays},
-  });
-  bench.ratio(pinned, pageable);
-  bench.ratios(tuned, {pinned, tooMany, stray, copies});
+  auto withStrayKernel = [&] { runWithStrayKernel(job, chunks, streams); };
+  const Timings timed = bench.timeAllInTurn(
+      problem, {pageable.on(problemOf(ordinaryIn.data(), ordinary, words)).alone(),
+                step(2, "pinned", "one piece, pinned memory", inOnePiece(job)),
+                inChunks(3, "tuned", chunks), inChunks(4, "too_many", kTooMany),
+                step(5, "stray", "chunks, kernel in default stream", withStrayKernel),
+                limit("copies", "both copies alone, at once", copyBothWays).on(bothCopies)});
+  // Steps 4 and 5 are mistakes, so step 3 is the one to compare with the rest.
+  bench.ladder({timed["pageable"], timed["pinned"], timed["tuned"]});
+  bench.ratios(timed["tuned"], {timed["too_many"], timed["stray"], timed["copies"]});
   freePinned(input);
   freePinned(job.output);
   destroyStreams(streams);

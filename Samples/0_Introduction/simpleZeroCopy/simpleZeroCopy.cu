@@ -195,17 +195,18 @@ namespace {
 
 // One of the two ways to get mapped memory.
 struct Source {
+  int step;
   const char* name;
   const char* label;
   Mapped (*allocate)(std::size_t);
   void (*release)(Mapped);
 };
 
-constexpr Source kAllocated{"mapped", "in place, cudaHostAlloc", allocateMapped, freeMapped};
-constexpr Source kRegistered{"registered", "in place, cudaHostRegister", allocateRegistered,
+constexpr Source kAllocated{1, "mapped", "in place, cudaHostAlloc", allocateMapped, freeMapped};
+constexpr Source kRegistered{2, "registered", "in place, cudaHostRegister", allocateRegistered,
                              freeRegistered};
 
-void compareAdditions(Bench& bench, const Source& source, bool alsoRegistered) {
+void compareAdditions(Bench& bench, const Source& source, bool canRegister) {
   bench.section("Add two vectors that start and end on the host (GB/s counts inputs only)");
   const std::size_t count = bench.options.size;
   const Mapped a = source.allocate(count), b = source.allocate(count), sum = source.allocate(count);
@@ -225,30 +226,35 @@ void compareAdditions(Bench& bench, const Source& source, bool alsoRegistered) {
 
   constexpr std::size_t kChunk = std::size_t{1} << 20;  // Long enough to fill the link.
   const Problem pinned = addition.problem(a.host, b.host, sum.host);
-  const auto [mapped, whole, chunked, duplex, link] =
-      bench.timeInTurn({{source.name, source.label, pinned, [&] { addInPlace(a, b, sum, count); }},
-                        {"pinned_copy", "copy in, add, copy out; pinned", pinned,
-                         [&] { byCopying(a.host, b.host, sum.host, count); }},
-                        {"pipelined_copy", "copies and sums overlap in chunks", pinned,
-                         [&] { byCopying(a.host, b.host, sum.host, kChunk); }},
-                        {"duplex", "copies both ways, no kernel", addition.copiesBothWays(sum.host),
-                         [&] { copiesAlone(true); }},
-                        {"link", "limit: the inbound copies alone", addition.copiesIn(),
-                         [&] { copiesAlone(false); }}});
+  const Timings timed = bench.timeAllInTurn(
+      pinned, {step(source.step, source.name, source.label, [&] { addInPlace(a, b, sum, count); }),
+               alternative("pinned_copy", "copy in, add, copy out; pinned",
+                           [&] { byCopying(a.host, b.host, sum.host, count); }),
+               alternative("pipelined_copy", "copies and sums overlap in chunks",
+                           [&] { byCopying(a.host, b.host, sum.host, kChunk); }),
+               limit("duplex", "copies both ways, no kernel", [&] { copiesAlone(true); })
+                   .on(addition.copiesBothWays(sum.host)),
+               limit("link", "the inbound copies alone", [&] {
+                 copiesAlone(false);
+               }).on(addition.copiesIn())});
   for (const Mapped memory : {a, b, sum}) source.release(memory);
 
-  if (alsoRegistered) {
+  Form registered = step(kRegistered.step, kRegistered.name, kRegistered.label, {});
+  if (!canRegister) {
+    bench.time(registered.needing(false, "a device that supports host registration"));
+  } else if (&source != &kRegistered) {
     const Mapped x = allocateRegistered(count), y = allocateRegistered(count);
     const Mapped z = allocateRegistered(count);
-    bench.time(kRegistered.name, kRegistered.label, addition.problem(x.host, y.host, z.host),
-               [&] { addInPlace(x, y, z, count); });
+    registered.run = [&] { addInPlace(x, y, z, count); };
+    bench.time(registered.on(addition.problem(x.host, y.host, z.host)));
     for (const Mapped memory : {x, y, z}) freeRegistered(memory);
   }
   std::vector<float> x(count), y(count), z(count);
   const auto pageable = bench.time("pageable_copy", "copy in, add, copy out; pageable",
                                    addition.problem(x.data(), y.data(), z.data()),
                                    [&] { byCopying(x.data(), y.data(), z.data(), count); });
-  bench.ratios(mapped, {chunked, duplex, link, whole, pageable});
+  bench.usualRatios(timed);
+  bench.ratio(timed[source.name], pageable);
 }
 
 void compareGathers(Bench& bench, const Source& source) {
@@ -257,18 +263,22 @@ void compareGathers(Bench& bench, const Source& source) {
   const Mapped table = source.allocate(data.tableLength);
   const std::size_t tableRows = data.tableLength / kRowLength;
   const PinnedArray<float> packed(data.rows.size() * kRowLength);
-  const Problem problem = data.problem(table.host);
-  const auto mapped = bench.time("gather", "kernel reads the rows in place", problem, [&] {
-    gather({table.device, tableRows}, data.rowsOnDevice, data.rows.size(), data.gathered);
-  });
-  const auto onCpu = bench.time("cpu_gather", "CPU packs the rows, then one copy", problem, [&] {
+  auto gatherFrom = [&](const float* rows) {
+    gather({rows, tableRows}, data.rowsOnDevice, data.rows.size(), data.gathered);
+  };
+  auto packOnCpu = [&] {
     gatherOnCpu({table.host, tableRows}, data.rows, {packed, data.gathered});
-  });
-  const auto copied = bench.time("table_copy", "copy the table, then gather", problem, [&] {
+  };
+  auto copyTable = [&] {
     copy(data.tableCopy, table.host, data.tableLength);
-    gather({data.tableCopy, tableRows}, data.rowsOnDevice, data.rows.size(), data.gathered);
-  });
-  bench.ratios(mapped, {onCpu, copied});
+    gatherFrom(data.tableCopy);
+  };
+  bench.compare(
+      data.problem(table.host),
+      {step(3, "gather", "kernel reads the rows in place", [&] { gatherFrom(table.device); })
+           .alone(),
+       alternative("cpu_gather", "CPU packs the rows, then one copy", packOnCpu).onCpu().alone(),
+       alternative("table_copy", "copy the table, then gather", copyTable)});
   source.release(table);
 }
 
@@ -277,14 +287,14 @@ void compareRereads(Bench& bench, const Source& source) {
   const std::size_t count = bench.options.size;
   const Rereading data(bench.options, kPasses);
   const Mapped values = source.allocate(count);
-  const Problem problem = data.problem(values.host);
-  const auto mapped = bench.time("reread", "every pass reads it in place", problem,
-                                 [&] { addRepeatedly(values.device, data.total, count); });
-  const auto copied = bench.time("copy_once", "copy it once, then every pass", problem, [&] {
+  auto inPlace = [&] { addRepeatedly(values.device, data.total, count); };
+  auto copyFirst = [&] {
     copy(data.valuesCopy, values.host, count);
     addRepeatedly(data.valuesCopy, data.total, count);
-  });
-  bench.ratio(mapped, copied);
+  };
+  bench.compare(data.problem(values.host),
+                {step(4, "reread", "every pass reads it in place", inPlace).alone(),
+                 alternative("copy_once", "copy it once, then every pass", copyFirst)});
   source.release(values);
 }
 
@@ -301,14 +311,11 @@ int main(int argc, char** argv) {
   Bench bench(options);
   requireFeature(cudaDevAttrCanMapHostMemory, bench.device, "mapped host memory");
   const bool canRegister = deviceAttribute(cudaDevAttrHostRegisterSupported, bench.device) != 0;
-  if (!canRegister) {
-    if (registeredOnly) waive("this device does not support host registration");
-    bench.note("Left out: registered, because this device does not support host registration.");
-  }
+  if (registeredOnly && !canRegister) waive("this device does not support host registration");
   requireMemory(3 * options.size * sizeof(float), 3 * options.size * sizeof(float));
 
   const Source& source = registeredOnly ? kRegistered : kAllocated;
-  compareAdditions(bench, source, canRegister && !registeredOnly);
+  compareAdditions(bench, source, canRegister);
   compareGathers(bench, source);
   compareRereads(bench, source);
   return bench.finish();

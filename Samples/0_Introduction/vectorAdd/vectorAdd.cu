@@ -143,9 +143,6 @@ float millisecondsToAdd(const float* a, const float* b, float* sum, std::size_t 
 
 // ---- Checking and timing ----
 
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
 
 using namespace samples;
@@ -157,7 +154,7 @@ static void compareForms(Bench& bench, std::size_t count) {
   // Scripts compare the output of two plain runs, so only a benchmark is timed.
   auto run = [&](const Form& form) {
     if (bench.options.benchmark) return bench.time(form);
-    if (bench.verify(form.name, form.problem, form.run)) bench.note("Right: " + form.label + ".");
+    if (bench.verify(form)) bench.note("Right: " + form.label + ".");
     return Timed{};
   };
   SeededValues x(bench.options.seed, 0), y(bench.options.seed, 1);
@@ -172,18 +169,19 @@ static void compareForms(Bench& bench, std::size_t count) {
     x = SeededValues(bench.options.seed, ++series);
     fillHost(hostA.data(), count, x);
   };
-  const auto trip = run({"round_trip", "allocate, copy in, add, copy out", onHost.resetBy(newInput),
-                         [&] { addFromHost(hostA.data(), hostB.data(), hostSum.data(), count); }});
+  auto fromHost = [&] { addFromHost(hostA.data(), hostB.data(), hostSum.data(), count); };
+  const auto trip = run(step(2, "round_trip", "allocate, copy in, add, copy out", fromHost)
+                            .on(onHost.resetBy(newInput)));
 
   const DeviceArray<float> a(count), b(count), sum(count);
   x = SeededValues(bench.options.seed, 0);
   fillDevice(a.get(), count, x);
   fillDevice(b.get(), count, y);
   const auto sums = onHost.expecting(deviceOutput(sum.get(), count, expected)).in(cudaStreamLegacy);
-  const auto simple =
-      run({"simple", "the kernel alone, a float a thread", sums, [&] { add(a, b, sum, count); }});
-  const auto tuned =
-      run({"tuned", "four floats a thread", sums, [&] { addFours(a, b, sum, count); }});
+  auto byOnes = [&] { add(a, b, sum, count); };
+  auto byFours = [&] { addFours(a, b, sum, count); };
+  const auto simple = run(step(1, "simple", "the kernel alone, a float a thread", byOnes).on(sums));
+  const auto tuned = run(step(3, "tuned", "four floats a thread", byFours).on(sums));
 
   auto tryClock = [&](const std::string& name, const std::string& how,
                       decltype(millisecondsToAdd) clock) {
@@ -196,10 +194,8 @@ static void compareForms(Bench& bench, std::size_t count) {
   tryClock("by_events", "once by events", millisecondsToAdd);
   if (!bench.options.benchmark) return;
 
-  const auto copy =
-      run(copyLimit(sums, sum.get(), a.get(), count, x, "limit: copy one vector on the GPU"));
-  bench.ladder({trip, simple, tuned});
-  bench.rateRatio(tuned, copy);
+  const Form copy = copyLimit(sums, sum.get(), a.get(), count, x, "copy one vector on the GPU");
+  bench.usualRatios({trip, simple, tuned, run(copy.byRate())});
 }
 
 int main(int argc, char** argv) {

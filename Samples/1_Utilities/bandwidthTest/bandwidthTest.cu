@@ -64,10 +64,6 @@ void finishCopy(cudaStream_t stream) { checkCudaErrors(cudaStreamSynchronize(str
 
 // ---- Checking and timing ----
 
-#include <cstring>
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
 #include "request.h"
 #include "rows.h"
@@ -146,7 +142,7 @@ std::vector<std::string> namesOf(Direction direction, const std::vector<std::siz
 // Adds two GPUs' rates. Each time becomes what all the bytes would take at the sum of the rates.
 void addRates(Timed& sum, const Timed& next) {
   sum.repeats = std::min(sum.repeats, next.repeats);
-  for (const auto time : {&Measurement::minimum, &Measurement::median, &Measurement::maximum}) {
+  for (const auto time : {&Timed::minimum, &Timed::median, &Timed::maximum}) {
     const double rate =
         static_cast<double>(sum.bytes) / sum.*time + static_cast<double>(next.bytes) / next.*time;
     sum.*time = static_cast<double>(sum.bytes + next.bytes) / rate;
@@ -219,7 +215,7 @@ void teach(Bench& bench, const Request& request) {
       continue;
     }
     const Timed pageable = time(Memory::Pageable, {size}, false, "_pageable")[0];
-    bench.addRatio(pinned.name + "_vs_pageable", pinned.name, pageable.name);
+    bench.ratio(pinned, pageable, pinned.name + "_vs_pageable");
     if (!direction.fromHost || shorter.empty()) continue;
 
     bench.section("Shorter copies from host to device");

@@ -30,7 +30,7 @@ inline std::string heading(const Request& request, Direction direction, int devi
 }
 
 inline std::string row(const Request& request, Direction direction, std::size_t size,
-                       const samples::Measurement& copy, int devices) {
+                       const samples::Timed& copy, int devices) {
   std::string label = direction.code;
   if (direction.usesHost()) {
     label += request.memory == "pageable" ? "-Paged"

@@ -149,13 +149,9 @@ void countInBinsOfLanes(const Value* values, std::size_t count, unsigned* bins,
 
 // ---- Checking and timing ----
 
-#include <algorithm>
 #include <climits>
 #include <cub/device/device_histogram.cuh>
-#include <string>
-#include <vector>
 
-#include "helper_baselines.h"
 #include "helper_bench.h"
 
 using namespace samples;
@@ -187,13 +183,17 @@ std::vector<unsigned> countOnCpu(const SeededIntegers& value, std::size_t count,
   return all;
 }
 
+// The lesson's functions. Step 4 is null where 32 sets of bins do not fit, and step 3 is then the
+// tuned one.
 template <typename Value>
-using Counter = void (*)(const Value*, std::size_t, unsigned*, cudaStream_t);
+struct Steps {
+  using Counter = void (*)(const Value*, std::size_t, unsigned*, cudaStream_t);
+  Counter global, shared, wide, inLanes;
+};
 
-// `steps` are the lesson's functions, in order. There are only three when 32 sets do not fit.
 template <typename Value>
 void compareForms(Bench& bench, const std::string& kind, const SeededIntegers& value, int binCount,
-                  const std::vector<Counter<Value>>& steps, const std::string& suffix) {
+                  Steps<Value> steps, const std::string& suffix) {
   const std::size_t count = divideRoundingUp(bench.options.size, sizeof(Value));
   bench.section("Count " + formatCount(count) + " " + kind + " into " + formatCount(binCount) +
                 " bins");
@@ -210,28 +210,28 @@ void compareForms(Bench& bench, const std::string& kind, const SeededIntegers& v
         .in(stream)
         .named(suffix);
   };
-  auto run = [&](Counter<Value> step, std::size_t length) {
-    return [&, step, length] { step(values, length, bins, stream); };
+  auto calling = [&](auto* counter, std::size_t length) {
+    return [&, counter, length] { counter(values, length, bins, stream); };
   };
-  // Global atomics would take most of a second on all of a benchmark's data. Compare the rates.
-  const std::size_t few = std::min<std::size_t>(count, 1 << 24);
-  const auto global = bench.time("global", "global atomics, on " + formatBytes(few * sizeof(Value)),
-                                 problemOf(few), run(steps[0], few));
-  if (few < count)
-    bench.verify("global", problemOf(few - 77).named("_tail"), run(steps[0], few - 77));
   const Problem problem = problemOf(count);
-  Timed before = bench.time("shared", "bins in shared memory", problem, run(steps[1], count));
-  bench.rateRatio(before, global);
-  // A second launch finds the first one's counts in shared memory, unless it clears them.
-  for (std::size_t i = 1; i < steps.size() && few < count; ++i) {
-    const char* name = i == 1 ? "shared" : i + 1 < steps.size() ? "wide" : "tuned";
-    bench.verify(name, problem.named("_twice"), [once = run(steps[i], count)] {
-      once();
-      once();
-    });
+  std::vector<Form> forms{
+      step(2, "shared", "bins in shared memory", calling(steps.shared, count)),
+      step(3, steps.inLanes ? "wide" : "tuned", "16-byte loads", calling(steps.wide, count))};
+  if (steps.inLanes) {
+    forms.push_back(step(4, "tuned", "a set of bins for each lane", calling(steps.inLanes, count)));
   }
-  const bool hasSets = steps.size() == 4;
-  if (hasSets) before = bench.time("wide", "16-byte loads", problem, run(steps[2], count));
+  // Global atomics would take most of a second on all of a benchmark's data.
+  const std::size_t few = std::min<std::size_t>(count, 1 << 24);
+  if (few < count) {
+    bench.verify("global", problemOf(few - 77).named("_tail"), calling(steps.global, few - 77));
+    // A second launch finds the first one's counts in shared memory, unless it clears them.
+    for (const Form& form : forms) {
+      bench.verify(form.name, problem.named("_twice"), [&] { form.run(), form.run(); });
+    }
+  }
+  const Form global = step(1, "global", "global atomics, on " + formatBytes(few * sizeof(Value)),
+                           calling(steps.global, few));
+  forms.insert(forms.begin(), global.on(problemOf(few)).byRate().alone());
 
   // CUB's int offsets overflow in its last tiles just below 2^31, so it gets less data at
   // that size.
@@ -240,14 +240,10 @@ void compareForms(Bench& bench, const std::string& kind, const SeededIntegers& v
     checkCudaErrors(cub::DeviceHistogram::HistogramEven(scratch, bytes, values.get(), bins.get(),
                                                         binCount + 1, 0, binCount, forCub, stream));
   };
-  const auto [tuned, cub, copy] = bench.timeInTurn({
-      {"tuned", hasSets ? "a set of bins for each lane" : "16-byte loads", problem,
-       run(steps.back(), count)},
-      cubForm("library: cub::DeviceHistogram",
-              std::size_t(forCub) == count ? problem : problemOf(forCub), withCub),
-      copyLimit(problem, copied.get(), values.get(), count, value),
-  });
-  for (const Timed& other : {before, cub, copy}) bench.rateRatio(tuned, other);
+  const Problem ofCub = std::size_t(forCub) == count ? problem : problemOf(forCub);
+  forms.push_back(cubForm("cub::DeviceHistogram", ofCub, withCub).byRate());
+  forms.push_back(copyLimit(problem, copied.get(), values.get(), count, value).byRate());
+  bench.compare(problem, forms);
 }
 
 }  // namespace
@@ -260,10 +256,11 @@ int main(int argc, char** argv) {
   Bench bench(options);
   requireMemory(0, 2 * options.size);
   const int one = SeededIntegers(options.seed, 1, 0, 254)(0);
-  const std::vector<Counter<std::uint8_t>> ofBytes{
-      countInGlobalMemory, countInSharedMemory, countWithWideLoads<256>, countInBinsOfLanes<256>};
-  const std::vector<Counter<std::uint16_t>> of12Bits{
-      count12InGlobalMemory, countWithWideLoads<4096, 1, std::uint16_t>, countWithWideLoads<4096>};
+  const Steps<std::uint8_t> ofBytes{countInGlobalMemory, countInSharedMemory,
+                                    countWithWideLoads<256>, countInBinsOfLanes<256>};
+  const Steps<std::uint16_t> of12Bits{count12InGlobalMemory,
+                                      countWithWideLoads<4096, 1, std::uint16_t>,
+                                      countWithWideLoads<4096>, nullptr};
   compareForms(bench, "random bytes", {options.seed, 0, 0, 255}, 256, ofBytes, "");
   compareForms(bench, "equal bytes", {options.seed, 0, one, one}, 256, ofBytes, "_equal");
   compareForms(bench, "random 12-bit values", {options.seed, 2, 0, 4095}, 4096, of12Bits, "_4096");

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "helper_data.h"
-#include "helper_parallel.h"
 
 struct Keys {
   enum Kind { kRandom, kFewDistinct, kSorted, kEqual };
@@ -36,7 +35,7 @@ inline std::vector<unsigned> sortOnCpu(const Keys& keys) {
     return sorted;
   }
   samples::forEachSlice(
-      keys.count, [keys, all = sorted.data()](std::uint64_t begin, std::uint64_t end) {
+      keys.count, [keys, all = sorted.data()](std::size_t, std::uint64_t begin, std::uint64_t end) {
         const std::uint64_t low = (begin << 32) / keys.count, high = (end << 32) / keys.count;
         std::size_t first = 0;
         for (std::size_t i = 0; i < keys.count; ++i) first += keys(i) < low ? 1 : 0;

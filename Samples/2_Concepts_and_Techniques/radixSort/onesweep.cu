@@ -189,12 +189,13 @@ void sortByOnesweep(const unsigned* in, unsigned* out, std::size_t count, unsign
 #include <memory>
 
 #include "helper_owners.h"
-#include "other_lesson.h"
+#include "onesweep_step.h"
 
-samples::Form onesweepForm(const samples::Problem& problem, const unsigned* in, unsigned* out,
+samples::Form onesweepStep(const samples::Problem& problem, const unsigned* in, unsigned* out,
                            std::size_t count, cudaStream_t stream) {
   const std::size_t words = scratchWords(count);
   const auto scratch = std::make_shared<samples::DeviceArray<unsigned>>(words);
-  return {"tuned", "Onesweep: one kernel a pass", problem.poisoning(scratch->get(), words),
-          [=] { sortByOnesweep(in, out, count, scratch->get(), words, stream); }};
+  auto sort = [=] { sortByOnesweep(in, out, count, scratch->get(), words, stream); };
+  return samples::step(4, "tuned", "Onesweep: one kernel a pass", sort)
+      .on(problem.poisoning(scratch->get(), words));
 }

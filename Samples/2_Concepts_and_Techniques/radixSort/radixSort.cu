@@ -194,13 +194,10 @@ void sortByDigits(const unsigned* in, unsigned* out, std::size_t count, Scratch 
 // ---- Checking and timing ----
 
 #include <cub/device/device_radix_sort.cuh>
-#include <string>
-#include <vector>
 
-#include "helper_baselines.h"
 #include "helper_bench.h"
 #include "keys.cuh"
-#include "other_lesson.h"
+#include "onesweep_step.h"
 
 using namespace samples;
 
@@ -238,9 +235,10 @@ void timeCompaction(Bench& bench, const Arrays& arrays, const Keys& keys) {
   const Problem problem = problemOf(
       arrays, {deviceOutput(arrays.out, keys.count, [&](std::size_t i) { return expected[i]; }),
                deviceOutput(kept.get(), 1, [total](std::size_t) { return total; })});
-  bench.time("compact", "flag, scan and scatter", problem, [&] {
+  auto run = [&] {
     compact(arrays.in, arrays.out, kept, keys.count, kBit, arrays.scratch, arrays.stream);
-  });
+  };
+  bench.time(step(1, "compact", "flag, scan and scatter", run).on(problem));
 }
 
 // Each output is compared with the CPU's sort, so a key that is lost or doubled shows too.
@@ -254,27 +252,28 @@ void compareSorts(Bench& bench, const Arrays& arrays, const Keys& keys, const st
     checkCudaErrors(cub::DeviceRadixSort::SortKeys(memory, bytes, arrays.in, arrays.out,
                                                    static_cast<int>(count), 0, 32, arrays.stream));
   };
+  auto calling = [&](auto* sort) {
+    return [&, sort] { sort(arrays.in, arrays.out, count, arrays.scratch, arrays.stream); };
+  };
   std::vector<Form> forms{
-      {"bits", "32 splits by one bit", problem,
-       [&] { sortByBits(arrays.in, arrays.out, count, arrays.scratch, arrays.stream); }},
-      {"digits", "4 times: histogram, scan, scatter", problem,
-       [&] { sortByDigits(arrays.in, arrays.out, count, arrays.scratch, arrays.stream); }},
-      onesweepForm(problem, arrays.in, arrays.out, count, arrays.stream),
-      cubForm("library: cub::DeviceRadixSort", problem, withCub)};
+      step(2, "bits", "32 splits by one bit", calling(sortByBits)).on(problem),
+      step(3, "digits", "4 times: histogram, scan, scatter", calling(sortByDigits)).on(problem),
+      onesweepStep(problem, arrays.in, arrays.out, count, arrays.stream),
+      cubForm("cub::DeviceRadixSort", problem, withCub)};
 
   if (keys.kind == Keys::kRandom) {
     bench.section("Sort " + formatQuantity(count, "random 32-bit key"));
-    Form copies = copyLimit(problem, arrays.out, arrays.in, count, keys, "limit: 4 copies");
+    Form& copies =
+        forms.emplace_back(copyLimit(problem, arrays.out, arrays.in, count, keys, "4 copies"));
     copies.run = [once = copies.run] {
       for (int pass = 0; pass < kPasses; ++pass) once();
     };
-    forms.push_back(copies);
-    bench.ladderAndRivals(bench.timeAllInTurn(forms), 2);
+    bench.compare(problem, forms);
   } else if (keys.kind == Keys::kFewDistinct) {
     bench.section("Sort " + formatQuantity(count, "key") + " with only 16 distinct values");
-    bench.ladderAndRivals(bench.timeAllInTurn(forms), 1);
+    bench.compare(problem, forms);
   } else {
-    for (const Form& form : forms) bench.verify(form.name, form.problem, form.run);
+    for (const Form& form : forms) bench.verify(form);
   }
 }
 

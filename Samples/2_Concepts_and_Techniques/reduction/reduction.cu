@@ -225,13 +225,29 @@ void sumInOneLaunch(const float* values, std::size_t count, float* total,
 
 #include <climits>
 #include <cub/device/device_reduce.cuh>
-#include <vector>
 
-#include "helper_baselines.h"
 #include "helper_bench.h"
-#include "problem.cuh"
 
 using namespace samples;
+
+// A long float sum must be checked with a tolerance, which would hide one lost element. Sums of
+// these integers stay far below 2^24, so they are exact in any order. Each is 1 to 4, of either
+// sign. The last 2^20 are all positive, so that, if a kernel loses several elements at the end,
+// they cannot cancel each other.
+struct SmallIntegers {
+  SeededIntegers integers;  // From -4 to 3.
+  std::size_t count;
+  __host__ __device__ float operator()(std::size_t i) const {
+    const int integer = integers(i);
+    if (integer >= 0) return static_cast<float>(integer + 1);
+    return static_cast<float>(i + (1 << 20) < count ? integer : -integer);
+  }
+};
+
+// Each addition rounds by at most 2^-24 of the sum so far, and is as likely to round up as down. So
+// the error of n additions in a row grows with the square root of n. This tolerance is about seven
+// standard deviations.
+static double toleranceOfChain(std::size_t additions) { return 4 * std::sqrt(additions) * 0x1p-24; }
 
 static void compareForms(Bench& bench, std::size_t count, bool small) {
   bench.section("Add up " + formatQuantity(count, "float"));
@@ -249,10 +265,8 @@ static void compareForms(Bench& bench, std::size_t count, bool small) {
   };
 
   std::size_t used = count;
-  auto byAtomics = [&] { sumAtomically(values, used, total, stream); };
-  auto byTree = [&] { sumInLaunches(treeKernel, values, used, scratch, room, total, stream); };
-  auto byShuffles = [&] {
-    sumInLaunches(shuffleKernel, values, used, scratch, room, total, stream);
+  auto inLaunches = [&](auto* kernel) {
+    return [&, kernel] { sumInLaunches(kernel, values, used, scratch, room, total, stream); };
   };
   auto inOneLaunch = [&] { sumInOneLaunch(values, used, total, workspace); };
   auto withCub = [&](void* memory, std::size_t& bytes) {
@@ -262,44 +276,40 @@ static void compareForms(Bench& bench, std::size_t count, bool small) {
     };
     count <= INT_MAX / 2 ? add(static_cast<int>(count)) : add(count);  // In 32 bits, it is faster.
   };
+  auto byAtomics = [&] { sumAtomically(values, used, total, stream); };
+  const Form atomics =
+      step(1, "atomics", "an atomic for each element", byAtomics)
+          .needing(small, "fewer floats: one running total loses digits as it grows");
+  std::vector<Form> forms{atomics,
+                          step(2, "tree", "a tree in shared memory", inLaunches(treeKernel)),
+                          step(3, "shuffles", "the tree by shuffles", inLaunches(shuffleKernel)),
+                          step(4, "tuned", "vectorized loads, one launch", inOneLaunch)};
 
-  const SeededValues floats(bench.options.seed, 1);
-  const double sum = sumOnHost(count, floats);
-  // Every form but the first has at least a block of threads, each with a running total of its own.
-  const Problem sums = totalOf(sum, toleranceOfChain(count / kThreads + 64));
-  std::vector<Form> steps{{"tree", "a tree in shared memory", sums, byTree},
-                          {"shuffles", "the tree by shuffles", sums, byShuffles},
-                          {"tuned", "vectorized loads, one launch", sums, inOneLaunch}};
   const SmallIntegers integers{{bench.options.seed, 0, -4, 3}, count};
   fillDevice(values.get(), count, integers);
   auto verifyExactly = [&](std::size_t length, const char* suffix) {
     used = length;
-    const Problem exact = totalOf(sumOnHost(length, integers), kExact).named(suffix);
-    if (small) bench.verify("atomics", exact, byAtomics);
-    bench.verifyAll(steps, exact);
+    bench.verifyAll(forms, totalOf(sumOnHost(length, integers), kExact).named(suffix));
   };
   // A multiple of 4 leaves no floats after the last float4, so also check a count that does. The
   // elements after that count are not 0, so reading too far changes the sum as well.
   if (small && count % 4 == 0 && count > 2048) verifyExactly(count - 1237, "_tail");
   verifyExactly(count, "_exact");
 
+  const SeededValues floats(bench.options.seed, 1);
   fillDevice(values.get(), count, floats);
-  if (small)
-    bench.time("atomics", "an atomic for each element", totalOf(sum, toleranceOfChain(count)),
-               byAtomics);
-  steps.push_back(cubForm("library: cub::DeviceReduce", sums, withCub));
-  steps.push_back(copyLimit(sums, copied.get(), values.get(), count, floats));
-  const std::vector<Timed> all = bench.timeAllInTurn(steps);
-  const Timed& tuned = all.end()[-3];
+  const double sum = sumOnHost(count, floats);
+  // Every step but the first has at least a block of threads, each with a running total of its own.
+  const Problem sums = totalOf(sum, toleranceOfChain(count / kThreads + 64));
+  forms.front() = atomics.on(totalOf(sum, toleranceOfChain(count))).alone();
+  forms.push_back(cubForm("cub::DeviceReduce", sums, withCub));
+  forms.push_back(copyLimit(sums, copied.get(), values.get(), count, floats).byRate());
+  bench.compare(sums, forms);
   if (bench.wantsForm("same_bits", "same_bits" + sums.suffix)) {
-    float first = 0;
     inOneLaunch();
-    checkCudaErrors(cudaMemcpyAsync(&first, total, sizeof first, cudaMemcpyDeviceToHost, stream));
     checkCudaErrors(cudaStreamSynchronize(stream));
-    bench.verify("same_bits", totalOf(first, kExact), inOneLaunch);
+    bench.verify("same_bits", totalOf(copiedToHost(total.get(), 1)[0], kExact), inOneLaunch);
   }
-  bench.ladderAndRivals({all.begin(), all.end() - 1}, 1);
-  bench.rateRatio(tuned, all.back());
   destroyWorkspace(workspace);
 }
 
@@ -312,9 +322,6 @@ int main(int argc, char** argv) {
   Bench bench(options);
   requireMemory(0, 2 * (options.size + blocksFor(options.size)) * sizeof(float));
   compareForms(bench, std::min(options.size, kSmall), true);
-  if (options.size > kSmall) {
-    compareForms(bench, options.size, false);
-    bench.note("Left out here: atomics. One running total in float loses digits as it grows.");
-  }
+  if (options.size > kSmall) compareForms(bench, options.size, false);
   return bench.finish();
 }

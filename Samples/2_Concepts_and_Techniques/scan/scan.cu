@@ -310,12 +310,9 @@ int tilesToPrefetch(int device) {
 
 // ---- Checking and timing ----
 
-#include <algorithm>
 #include <climits>
 #include <cub/device/device_scan.cuh>
-#include <vector>
 
-#include "helper_baselines.h"
 #include "helper_bench.h"
 
 using namespace samples;
@@ -337,7 +334,6 @@ static void compareForms(Bench& bench, std::size_t count) {
   const Stream stream;
   const Differences inputs{{bench.options.seed, 0}};
   fillDevice(in.get(), count, inputs);
-  const int ahead = tilesToPrefetch(bench.device);
 
   auto problemOf = [&](std::size_t length) {
     auto expected = [inputs](std::size_t i) { return inputs.series.bits(i); };
@@ -345,36 +341,36 @@ static void compareForms(Bench& bench, std::size_t count) {
                           {deviceOutput(out.get(), length, expected)}};
     return problem.in(stream).poisoning(sums.get(), tiles);
   };
-  // One block uses only one SM, so these forms get less data. Their ratios compare rates.
-  const std::size_t few = std::min<std::size_t>(count, 1 << 22),
-                    fewer = std::min<std::size_t>(count, 1'000'003);
-  const auto simple = bench.time("simple", "one block, on " + formatBytes(fewer * sizeof(unsigned)),
-                                 problemOf(fewer), [&] { scanSimply(in, out, fewer, stream); });
-  const auto one =
-      bench.time("one_block", "in registers, on " + formatBytes(few * sizeof(unsigned)),
-                 problemOf(few), [&] { scanInOneBlock(in, out, few, stream); });
-  if (few < count)
-    bench.verify("one_block", problemOf(fewer).named("_tail"),
-                 [&] { scanInOneBlock(in, out, fewer, stream); });
+  // One block uses only one SM, so its two steps get less data.
+  auto onLess = [&](int number, const char* name, const char* how, std::size_t most, auto* scan) {
+    const std::size_t length = std::min(count, most);
+    const std::string label = how + (", on " + formatBytes(length * sizeof(unsigned)));
+    auto run = [&, length, scan] { scan(in, out, length, stream); };
+    return step(number, name, label, run).on(problemOf(length)).byRate().alone();
+  };
+  constexpr std::size_t kFew = 1 << 22, kFewer = 1'000'003;
+  if (kFew < count) {
+    bench.verify("one_block", problemOf(kFewer).named("_tail"),
+                 [&] { scanInOneBlock(in, out, kFewer, stream); });
+  }
 
   auto withCub = [&](void* memory, std::size_t& bytes) {
     checkCudaErrors(cub::DeviceScan::InclusiveSum(memory, bytes, in.get(), out.get(),
                                                   static_cast<int>(count), stream));
   };
   const Problem problem = problemOf(count);
-  const std::vector<Timed> all = bench.timeAllInTurn({
-      {"three_launches", "three launches: reduce, then scan", problem,
-       [&] { scanInThreeLaunches(in, out, count, sums, tiles, stream); }},
-      {"look_back", "one pass, decoupled look-back", problem,
-       [&] { scanInOnePass(in, out, count, scratch, tiles + 1, 0, stream); }},
-      {"tuned", "one pass, prefetching", problem,
-       [&] { scanInOnePass(in, out, count, scratch, tiles + 1, ahead, stream); }},
-      cubForm("library: cub::DeviceScan", problem, withCub),
-      copyLimit(problem, out.get(), in.get(), count, inputs, "limit: copy the input"),
-  });
-  bench.rateRatio(one, simple);
-  bench.rateRatio(all[0], one);
-  bench.ladderAndRivals(all, 2);
+  auto inThreeLaunches = [&] { scanInThreeLaunches(in, out, count, sums, tiles, stream); };
+  auto inOnePass = [&](int ahead) {
+    return [&, ahead] { scanInOnePass(in, out, count, scratch, tiles + 1, ahead, stream); };
+  };
+  bench.compare(
+      problem, {onLess(1, "simple", "one block", kFewer, scanSimply),
+                onLess(2, "one_block", "in registers", kFew, scanInOneBlock),
+                step(3, "three_launches", "three launches: reduce, then scan", inThreeLaunches),
+                step(4, "look_back", "one pass, decoupled look-back", inOnePass(0)),
+                step(5, "tuned", "one pass, prefetching", inOnePass(tilesToPrefetch(bench.device))),
+                cubForm("cub::DeviceScan", problem, withCub),
+                copyLimit(problem, out.get(), in.get(), count, inputs, "copy the input")});
 }
 
 int main(int argc, char** argv) {

@@ -32,7 +32,7 @@ class CusparseProduct {
 #if CUSPARSE_VERSION >= 12300  // From CUDA 12.4. It is the library's counterpart of makePlan.
     checkCudaErrors(cusparseSpMV_preprocess(handle_, kAsItIs, &alpha_, a_, x_, &beta_, y_, kFloat,
                                             kAlgorithm, *scratch_));
-    label_ = "library: cuSPARSE, preprocessed";
+    label_ = "cuSPARSE, preprocessed";
 #endif
   }
   CusparseProduct(const CusparseProduct&) = delete;
@@ -49,7 +49,7 @@ class CusparseProduct {
   // in y instead, and is right whether or not the library multiplies y by a beta of 0.
   samples::Form form(const samples::Problem& problem) const {
     auto poison = [this] { checkCudaErrors(cudaMemset(result_, 0x7E, rows_ * sizeof(float))); };
-    return {"cusparse", label_, problem.resetBy(poison), [this] { multiply(); }};
+    return samples::library("cusparse", label_, [this] { multiply(); }).on(problem.resetBy(poison));
   }
 
  private:
@@ -66,7 +66,7 @@ class CusparseProduct {
   static constexpr auto kAlgorithm = CUSPARSE_SPMV_ALG_DEFAULT;
 
   const float alpha_ = 1, beta_ = 0;
-  const char* label_ = "library: cuSPARSE";
+  const char* label_ = "cuSPARSE";
   float* result_;
   std::size_t rows_;
   cusparseHandle_t handle_ = nullptr;

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "helper_data.h"
-#include "helper_parallel.h"
 
 // Where a matrix has its nonzeros. The columns of a row rise.
 struct Pattern {

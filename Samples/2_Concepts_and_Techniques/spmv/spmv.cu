@@ -234,9 +234,6 @@ void multiplyInTiles(Plan plan, const float* x, float* y, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
 #include "library.h"
 #include "matrices.h"
@@ -275,25 +272,23 @@ static void compareForms(Bench& bench, const Pattern& pattern, const std::string
   const Output output = deviceOutput(y.get(), rows, expected, timed ? kTolerance : kExact);
   const auto problem =
       Problem{{bytes}, {output}}.in(stream).named(suffix).poisoning(carries.get(), room);
-  std::vector<Form> forms = {
-      {"thread", "one thread for each row", problem, [&] { multiplyByThreads(a, x, y, stream); }},
-      {"warp", "one warp for each row", problem, [&] { multiplyByWarps(a, x, y, stream); }},
-      {"tuned", formatCount(kTile) + " nonzeros for each block", problem,
-       [&] { multiplyInTiles(plan, x, y, stream); }}};
+  std::vector<Form> forms{
+      step(1, "thread", "one thread for each row", [&] { multiplyByThreads(a, x, y, stream); }),
+      step(2, "warp", "one warp for each row", [&] { multiplyByWarps(a, x, y, stream); }),
+      step(3, "tuned", formatCount(kTile) + " nonzeros for each block",
+           [&] { multiplyInTiles(plan, x, y, stream); })};
   if (!timed) return bench.verifyAll(forms, problem);
 
   bench.section(pattern.title + ": " + formatQuantity(rows, "row") + ", " +
                 formatQuantity(nonzeros, "nonzero"));
 #ifdef CUSPARSE_VERSION
-  const CusparseProduct library(a, x, y, stream);
-  forms.push_back(library.form(problem));
+  const CusparseProduct cusparse(a, x, y, stream);
+  forms.push_back(cusparse.form(problem));
 #else
-  bench.note("cusparse is left out, because this toolkit has no cusparse.h.");
+  forms.push_back(library("cusparse", "", {}).needing(false, "a toolkit with cusparse.h"));
 #endif
-  const std::vector<Timed> all = bench.timeAllInTurn(forms);
-  bench.ratio(all[1], all[0]);
-  bench.ratios(all[2], {all[0], all[1]});
-  bench.ratios(all[2], {all.begin() + 3, all.end()});
+  const Timings timings = bench.compare(problem, forms);
+  bench.ratio(timings["tuned"], timings["thread"]);  // On short rows, step 1 is the one to beat.
 }
 
 int main(int argc, char** argv) {

@@ -6,13 +6,7 @@
 // the small one with the same surroundings, and so with the same bits.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <vector>
-
-#include "helper_data.h"
-#include "helper_parallel.h"
+#include "helper_bench.h"
 
 // A prime, so that a cell that is misplaced by some tiles or strips does not meet its own value.
 constexpr int kPeriod = 251;
@@ -44,41 +38,27 @@ struct Side {
   int full, reduced, steps;
 };
 
-class LastGrid {
- public:
-  LastGrid(const FirstGrid& first, int rows, int steps, float rate)
-      : down_(rows, steps),
-        across_(first.columns, steps),
-        cells_(std::size_t(down_.reduced) * across_.reduced) {
-    samples::fillHost(cells_.data(), cells_.size(), FirstGrid{first.pattern, across_.reduced});
-    std::vector<float> next(cells_.size());
-    for (int step = 0; step < steps; ++step) {
-      samples::forEachRow(down_.reduced, across_.reduced,
-                          [&](std::size_t y) { advanceRow(y, rate, &next[y * across_.reduced]); });
-      cells_.swap(next);
-    }
-  }
-
-  float operator()(std::size_t i) const {
-    const auto index = static_cast<int>(i);
-    const std::size_t y = down_.twinOf(index / across_.full);
-    return cells_[y * across_.reduced + across_.twinOf(index % across_.full)];
-  }
-
- private:
+// Returns a function that gives cell i after all the time steps.
+inline auto lastGrid(const FirstGrid& first, int rows, int steps, float rate) {
+  const Side down(rows, steps), across(first.columns, steps);
+  const std::size_t height = down.reduced, width = across.reduced;
+  std::vector<float> cells(height * width), next(height * width);
+  samples::fillHost(cells.data(), cells.size(), FirstGrid{first.pattern, across.reduced});
   // The lesson's operations in the lesson's order. std::fma rounds once, as fmaf does on the GPU.
-  void advanceRow(std::size_t y, float rate, float* next) const {
-    const std::size_t rows = down_.reduced, columns = across_.reduced;
-    const float* north = &cells_[(y + rows - 1) % rows * columns];
-    const float* row = &cells_[y * columns];
-    const float* south = &cells_[(y + 1) % rows * columns];
-    for (std::size_t x = 0; x < columns; ++x) {
-      const float west = row[x == 0 ? columns - 1 : x - 1], east = row[x + 1 < columns ? x + 1 : 0];
+  auto advanceRow = [&](std::size_t y) {
+    const float* north = &cells[(y + height - 1) % height * width];
+    const float *row = &cells[y * width], *south = &cells[(y + 1) % height * width];
+    for (std::size_t x = 0; x < width; ++x) {
+      const float west = row[x == 0 ? width - 1 : x - 1], east = row[x + 1 < width ? x + 1 : 0];
       const float neighbours = (north[x] + west) + (south[x] + east);
-      next[x] = std::fma(rate, std::fma(-4.0F, row[x], neighbours), row[x]);
+      next[y * width + x] = std::fma(rate, std::fma(-4.0F, row[x], neighbours), row[x]);
     }
+  };
+  for (int step = 0; step < steps; ++step) {
+    samples::forEachRow(height, width, advanceRow);
+    cells.swap(next);
   }
-
-  Side down_, across_;
-  std::vector<float> cells_;
-};
+  return [=, last = std::move(cells)](int i) {
+    return last[down.twinOf(i / across.full) * width + across.twinOf(i % across.full)];
+  };
+}

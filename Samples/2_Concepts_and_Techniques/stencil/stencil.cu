@@ -301,10 +301,6 @@ void heatInRegisters(const float* in, float* out, float* scratch, Plate plate, i
 
 // ---- Checking and timing ----
 
-#include <string>
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
 #include "reference.h"
 
@@ -323,34 +319,28 @@ static void compareForms(Bench& bench, int rows, int columns, int steps, const s
   const Stream stream;
   const FirstGrid first{{bench.options.seed, 0}, columns};
   fillDevice(in.get(), count, first);
-  const LastGrid last(first, rows, steps, kRate);
+  const auto last = lastGrid(first, rows, steps, kRate);
 
   // The work is what single time steps would move, so a form that moves less can beat the copy.
   // There is no tolerance: every bit must match, and so one missing time step shows.
-  const Output output = deviceOutput(out.get(), count, [&](std::size_t i) { return last(i); });
-  const auto problem = Problem{{2 * bytes * steps}, {output}}.in(stream).named(suffix).poisoning(
-      scratch.get(), count);
-  std::vector<Form> forms;
-  auto add = [&](const char* name, const std::string& label, decltype(heatNaively)* heat) {
-    forms.emplace_back(name, label, problem, [&, heat] {
-      heat(in, out, scratch, {rows, columns, kRate}, steps, stream);
-    });
+  const Output output = deviceOutput(out.get(), count, std::cref(last));
+  const auto problem = Problem{{2 * bytes * steps}, {output}}.in(stream).named(suffix);
+  auto calling = [&](decltype(heatNaively)* heat) {
+    return [&, heat] { heat(in, out, scratch, {rows, columns, kRate}, steps, stream); };
   };
-  add("naive", "one thread for each cell", heatNaively);
-  add("tiled", "a shared tile with its halo", heatInTiles);
-  add("four_steps", "4 time steps a pass", heatInRegisters<4>);
-  add("tuned", std::to_string(kTunedSteps) + " time steps a pass", heatInRegisters<kTunedSteps>);
-  if (!timed) return bench.verifyAll(forms, problem);
+  std::vector<Form> forms{step(1, "naive", "one thread for each cell", calling(heatNaively)),
+                          step(2, "tiled", "a shared tile with its halo", calling(heatInTiles)),
+                          step(3, "four_steps", "4 time steps a pass", calling(heatInRegisters<4>)),
+                          step(3, "tuned", formatCount(kTunedSteps) + " time steps a pass",
+                               calling(heatInRegisters<kTunedSteps>))};
+  if (!timed) return bench.verifyAll(forms, problem.poisoning(scratch.get(), count));
 
-  bench.section(formatQuantity(steps, "time step") + " on " + formatCount(rows) + " x " +
-                formatCount(columns) + " floats");
+  bench.section(formatQuantity(steps, "time step") + " on " + formatShape(rows, columns) +
+                " floats");
   forms.push_back(
-      copyLimit(problem, out.get(), in.get(), count, first, "limit: a copy for one time step"));
-  const std::vector<Timed> all = bench.timeAllInTurn(forms);
-  const Timed& copy = all.back();
-  bench.ladder({all.begin(), all.end() - 1});
-  bench.rateRatio(all[1], copy);
-  bench.rateRatio(all[3], copy);
+      copyLimit(problem, out.get(), in.get(), count, first, "a copy for one time step").byRate());
+  const Timings timings = bench.compare(problem.poisoning(scratch.get(), count), forms);
+  bench.ratio(timings["tiled"], timings["copy"]);
 }
 
 int main(int argc, char** argv) {

@@ -1,4 +1,4 @@
-// Passing a buffer back and forth between processes. Read streamOrderedAllocationIPC.cu first.
+// Step 2: passing a buffer between processes, and back. Read streamOrderedAllocationIPC.cu first.
 //
 // There, each side waits for its GPU work to end before it tells the other. Here neither waits
 // until the end. The parent writes frames, which are arrays of floats such as a camera's images,
@@ -211,10 +211,8 @@ void releaseOffer(const Channel& parent, const Pair& pair) {
 
 // ---- Checking and timing ----
 
-#include <string>
-
+#include "handover.h"
 #include "helper_bench.h"
-#include "other_lesson.h"
 #include "staging.cuh"
 
 using namespace samples;
@@ -243,8 +241,7 @@ std::vector<Findings> shareFrames(Workers& workers, std::vector<Pair>& pairs, co
 // The readers check every frame on the GPU. The CPU checks the last one again, in case both kernels
 // are wrong alike: it is the last of `batchSize` in `lastBuffer`.
 template <typename Run>
-Timed timeFrames(Bench& bench, const std::string& name, const std::string& label,
-                 const Frames& frames, float* lastBuffer, int batchSize,
+Timed timeFrames(Bench& bench, Form form, const Frames& frames, float* lastBuffer, int batchSize,
                  const std::function<void()>& poison, const Run& run) {
   std::vector<Findings> findings;
   auto readersFound = [&] {
@@ -261,7 +258,8 @@ Timed timeFrames(Bench& bench, const std::string& name, const std::string& label
                           findings.clear();
                           poison();
                         }};
-  return bench.time(name, label, problem, [&] { findings = run(); });
+  form.run = [&] { findings = run(); };
+  return bench.time(form.on(problem));
 }
 
 Timed timeStaging(Bench& bench, Workers& workers, const FrameWork& work, const std::string& name,
@@ -275,8 +273,9 @@ Timed timeStaging(Bench& bench, Workers& workers, const FrameWork& work, const s
   };
   const std::string label = (side.pinned ? "pinned host memory, " : "host memory, ") +
                             std::to_string(layout.batchSize) + " at a time";
-  const auto timed = timeFrames(bench, name, label, work.frames, side.buffer, layout.batchSize,
-                                poison, [&] { return staging::handOver(workers, side, work); });
+  const auto timed =
+      timeFrames(bench, alternative(name, label, {}), work.frames, side.buffer, layout.batchSize,
+                 poison, [&] { return staging::handOver(workers, side, work); });
   for (int i = 0; i < workers.count(); ++i) workers.send(i, staging::kStop);
   for (int i = 0; i < workers.count(); ++i) workers.receive<Ready>(i);
   return timed;
@@ -294,7 +293,7 @@ Timed timeOneProcess(Bench& bench, const FrameWork& work) {
     return std::vector{work.takeFindings(stream)};
   };
   return timeFrames(
-      bench, "one_process", "limit: both kernels in one process", work.frames, buffer, 1, [] {},
+      bench, limit("one_process", "both kernels in one process", {}), work.frames, buffer, 1, [] {},
       run);
 }
 
@@ -338,7 +337,6 @@ void compareHandovers(Bench& bench, Workers& workers, cudaMemPool_t pool, const 
                 formatQuantity(count, "other"));
   const staging::Layout inBatches{kLargestBatch, std::max(2, count)};
   const bool stageBatches = batchesFit(frames, count, inBatches.slots);
-  if (!stageBatches) bench.note("Left out: staged_batches, for which there is too little memory.");
   for (int i = 0; i < count; ++i) workers.send(i, Assignment{frames, stageBatches ? 2 : 1});
   for (int i = 0; i < count; ++i) workers.receive<Ready>(i);
   const FrameWork work(frames, bench.device);
@@ -354,9 +352,9 @@ void compareHandovers(Bench& bench, Workers& workers, cudaMemPool_t pool, const 
     auto poison = [&] {
       for (const Pair& pair : pairs) poisonDevice(pair.buffer, batchSize * frames.stride());
     };
-    return timeFrames(bench, name, "shared pool, " + std::to_string(batchSize) + " at a time",
-                      frames, pairs.back().buffer, batchSize, poison,
-                      [&] { return shareFrames(workers, pairs, work, batchSize); });
+    const std::string label = "shared pool, " + std::to_string(batchSize) + " at a time";
+    return timeFrames(bench, step(2, name, label, {}), frames, pairs.back().buffer, batchSize,
+                      poison, [&] { return shareFrames(workers, pairs, work, batchSize); });
   };
   const auto singly = timeSharing("batch_of_1", 1);
   timeSharing("batch_of_8", 8);
@@ -364,10 +362,10 @@ void compareHandovers(Bench& bench, Workers& workers, cudaMemPool_t pool, const 
   takeBackBuffers(workers, pairs);
 
   const auto staged = timeStaging(bench, workers, work, "staged", {1, 2 * count});
-  std::vector<Timed> others;
-  if (stageBatches)
-    others.push_back(timeStaging(bench, workers, work, "staged_batches", inBatches));
-  others.insert(others.end(), {staged, singly, timeOneProcess(bench, work)});
-  bench.ratios(shared, others);
+  const auto batches =
+      stageBatches
+          ? timeStaging(bench, workers, work, "staged_batches", inBatches)
+          : bench.time(alternative("staged_batches", "", {}).needing(false, "more free memory"));
+  bench.ratios(shared, {batches, staged, singly, timeOneProcess(bench, work)});
   bench.ratio(singly, staged);
 }

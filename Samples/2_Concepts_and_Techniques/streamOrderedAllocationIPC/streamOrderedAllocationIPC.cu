@@ -121,15 +121,12 @@ void doubleLoanedBuffer(const samples::Channel& parent) {
 
 // ---- Checking and timing ----
 
-#include <algorithm>
 #include <chrono>
 #include <exception>
-#include <string>
-#include <vector>
 
 #include "devices.h"
+#include "handover.h"
 #include "helper_bench.h"
-#include "other_lesson.h"
 
 using namespace samples;
 
@@ -177,10 +174,12 @@ void timeBasicStep(Bench& bench, Workers& workers, std::size_t count) {
     fillHost(input.data(), count, SeededValues(bench.options.seed, ++series));
   };
   const Problem problem{{count * sizeof(float)}, {hostOutput(output.data(), count, expected)}};
-  bench.time("basic", "new pool, export, import, free", problem.resetBy(newInput), [&] {
+  auto lend = [&] {
     workers.send(0, Next::Loan);
     doubleInWorker(workers, input.data(), output.data(), count, bench.device);
-  });
+  };
+  bench.time(
+      step(1, "basic", "new pool, export, import, free", lend).on(problem.resetBy(newInput)));
   for (int worker = 0; worker < workers.count(); ++worker) workers.send(worker, Next::Frames);
 }
 

@@ -261,10 +261,6 @@ void softmaxInClusters(Rows rows, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <string>
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
 #include "problem.cuh"
 
@@ -277,46 +273,36 @@ static void compareForms(Bench& bench, int count, int length, const std::string&
   const Rows rows{scores, weights, count, length};
   const Stream stream;
   const int mostBlocks = largestCluster();
-  const bool fitsBlock = length <= kMostInBlock;
-  const auto base = Problem{{2 * floats * sizeof(float)}, {}}.in(stream).named(suffix);
+  const bool hasClusters = deviceAttribute(cudaDevAttrClusterLaunch, bench.device) != 0;
+  auto calling = [&](auto* softmax) { return [&, softmax] { softmax(rows, stream); }; };
+  std::vector<Form> forms{
+      step(1, "three", "three passes", calling(softmaxInThreePasses)),
+      step(2, "two", "online softmax: two passes", calling(softmaxInTwoPasses)),
+      step(3, "block", "in a block's registers", calling(softmaxInRegisters))
+          .needing(length <= kMostInBlock,
+                   "rows of at most " + formatCount(kMostInBlock) + " floats"),
+      step(4, "tuned", "in a cluster's registers", calling(softmaxInClusters))
+          .needing(hasClusters, "a GPU of compute capability 9.0 or newer")
+          .needing(mostBlocks > 0, "a build for sm_90 or newer")
+          .needing(mostBlocks > 1, "a GPU with room for a cluster of two blocks")};
+  if (timed)
+    bench.section("Softmax of " + formatQuantity(count, "row") + " of " +
+                  formatQuantity(length, "float"));
 
-  auto stepsOn = [&](const Problem& problem) {
-    std::vector<Form> steps;
-    auto add = [&](const char* name, const char* label, decltype(softmaxInTwoPasses)* softmax) {
-      steps.emplace_back(name, label, problem, [&, softmax] { softmax(rows, stream); });
-    };
-    add("three", "three passes", softmaxInThreePasses);
-    add("two", "online softmax: two passes", softmaxInTwoPasses);
-    if (fitsBlock) add("block", "in a block's registers", softmaxInRegisters);
-    if (mostBlocks >= 2) add("tuned", "in a cluster's registers", softmaxInClusters);
-    return steps;
-  };
+  const auto base = Problem{{2 * floats * sizeof(float)}, {}}.in(stream).named(suffix);
   const MadeUpScores varied(bench.options.seed, length), equal = varied.madeEqual();
   fillDevice(scores.get(), floats, equal);
-  const Problem exact = base.expecting(weightsOf(equal, rows, kExact)).named("_exact");
-  bench.verifyAll(stepsOn(exact), exact);
-
+  bench.verifyAll(forms, base.expecting(weightsOf(equal, rows, kExact)).named("_exact"));
   fillDevice(scores.get(), floats, varied);
   const Problem problem = base.expecting(weightsOf(varied, rows, toleranceOfRow(length)));
-  std::vector<Form> forms = stepsOn(problem);
   if (!timed) return bench.verifyAll(forms, problem);
 
-  bench.section("Softmax of " + formatQuantity(count, "row") + " of " +
-                formatQuantity(length, "float"));
   // A comparison accepts no infinity, so the copy is compared by its bits.
   auto words = [](float* array) { return reinterpret_cast<std::uint32_t*>(array); };
   forms.push_back(copyLimit(problem, words(weights), words(scores), floats,
                             [&](std::size_t i) { return varied.bits(i); }));
-  bench.ladderAndRivals(bench.timeAllInTurn(forms), 1);
-
-  if (!fitsBlock)
-    bench.note("Left out: block. One holds " + formatCount(kMostInBlock) + " floats.");
-  if (deviceAttribute(cudaDevAttrClusterLaunch, bench.device) == 0) {
-    bench.note("Left out: tuned. This GPU has no clusters: they need compute capability 9.0.");
-  } else if (mostBlocks < 2) {
-    bench.note(mostBlocks == 0 ? "Left out: tuned. It needs a build for sm_90 or newer."
-                               : "Left out: tuned. This GPU has no room for a cluster of two.");
-  } else if (length > mostBlocks * kMostInBlock) {
+  bench.compare(problem, forms);
+  if (mostBlocks > 1 && length > mostBlocks * kMostInBlock) {
     bench.note("These rows are too long for a cluster, so tuned makes two passes.");
   }
 }

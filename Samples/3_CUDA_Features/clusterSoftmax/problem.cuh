@@ -1,14 +1,6 @@
 // The scores, and the weights that they must give.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <memory>
-#include <vector>
-
 #include "helper_bench.h"
 #include "rows.cuh"
 

@@ -75,78 +75,59 @@ void solveByRounds(const Recording& round) {
 
 // ---- Checking and timing ----
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
-#include "helper_machine.h"
-#include "other_lesson.h"
 #include "problem.cuh"
+#include "while_node.h"
 
 using namespace samples;
-
-// The forms' positions in the table. A machine that cannot run them all runs only the first few.
-enum Step { kLaunches, kGraph, kBatch, kWhile, kUnrolled, kBatchOverlap, kTuned };
-
-static void addRatios(Bench& bench, const std::vector<Timed>& timed, const std::string& suffix) {
-  auto ratio = [&](Step ours, Step theirs) {
-    if (ours < timed.size()) bench.ratio(timed[ours], timed[theirs]);
-  };
-  ratio(kGraph, kLaunches);
-  ratio(kBatch, kGraph);
-  ratio(kWhile, kGraph);
-  ratio(kWhile, kBatch);
-  ratio(kUnrolled, kWhile);
-  ratio(kUnrolled, kBatch);
-  ratio(kTuned, kUnrolled);
-  ratio(kTuned, kLaunches);
-  if (kTuned >= timed.size()) return;
-  // A form that was not timed has a median of 0. It then wins, and the ratio is left out.
-  const Step best = std::min({kLaunches, kGraph, kBatch, kBatchOverlap},
-                             [&](Step a, Step b) { return timed[a].median < timed[b].median; });
-  bench.addRatio("tuned_vs_best_host" + suffix, timed[kTuned].name, timed[best].name);
-}
 
 static void compareForms(Bench& bench, Poisson data, int unroll, bool hostOnly) {
   const Solver solver{data.system(), data.seen, data.stream};
   const Problem problem = data.solvedLike([&] { solveByLaunches(solver); });
   const std::string several = std::to_string(unroll);
+  const bool hasLoops = !hostOnly && hasWhileNodes(), overlaps = hasLoops && canOverlap();
+  const bool isNew = deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device) >= 9;
 
-  std::vector<Form> forms{
-      {"launches", "host: launches", problem, [&] { solveByLaunches(solver); }}};
+  std::vector<Form> forms{step(1, "launches", "host: launches", [&] { solveByLaunches(solver); })};
   std::vector<Recording> recordings;
-  auto add = [&](const char* name, const std::string& label, decltype(solveByRounds)* solve,
-                 Recording recording) {
-    recordings.push_back(recording);
-    forms.emplace_back(name, label, problem, [=] { solve(recording); });
+  auto add = [&](Form form, auto* solve, const std::function<Recording()>& record) {
+    if (form.step > 3) {
+      form = form.needing(!hostOnly, "a run without --host-only")
+                 .needing(hasLoops, "a toolkit and a driver for CUDA 12.4");
+    }
+    if (form.step > 5) {
+      form = form.needing(overlaps, isNew ? "a build for sm_90 or newer"
+                                          : "a GPU of compute capability 9.0 or newer");
+    }
+    if (form.unmetNeed.empty())
+      form.run = [solve, recording = recordings.emplace_back(record())] { solve(recording); };
+    forms.push_back(form);
   };
-  add("graph", "host: graph of 1", solveByRounds, recordRound(solver, 1));
-  add("batch", "host: graph of " + several, solveByRounds, recordRound(solver, unroll));
-  const bool withLoops = !hostOnly && hasWhileNodes();
-  if (withLoops) {
-    add("while", "GPU: WHILE of 1", solveInOneLaunch, recordLoop(solver, 1, false));
-    add("unrolled", "GPU: WHILE of " + several, solveInOneLaunch,
-        recordLoop(solver, unroll, false));
-  }
-  if (withLoops && canOverlap()) {
-    add("batch_overlap", "host: graph of " + several + ", overlapped", solveByRounds,
-        recordOverlappedRound(solver, unroll));
-    add("tuned", "GPU: WHILE of " + several + ", overlapped", solveInOneLaunch,
-        recordLoop(solver, unroll, true));
-  }
-
-  addRatios(bench, bench.timeAllInTurn(forms), problem.suffix);
+  add(step(2, "graph", "host: graph of 1", {}), solveByRounds,
+      [&] { return recordRound(solver, 1); });
+  add(step(3, "batch", "host: graph of " + several, {}), solveByRounds,
+      [&] { return recordRound(solver, unroll); });
+  add(step(4, "while", "GPU: WHILE of 1", {}), solveInOneLaunch,
+      [&] { return recordLoop(solver, 1, false); });
+  add(step(5, "unrolled", "GPU: WHILE of " + several, {}), solveInOneLaunch,
+      [&] { return recordLoop(solver, unroll, false); });
+  add(step(6, "batch_overlap", "host: graph of " + several + ", overlapped", {}), solveByRounds,
+      [&] { return recordOverlappedRound(solver, unroll); });
+  add(step(6, "tuned", "GPU: WHILE of " + several + ", overlapped", {}), solveInOneLaunch,
+      [&] { return recordLoop(solver, unroll, true); });
+  const Timings timed = bench.timeAllInTurn(problem, forms);
   for (const Recording& recording : recordings) destroyRecording(recording);
-  if (hostOnly || kTuned < forms.size()) return;
-  if (!withLoops) {
-    bench.note("Left out: while and all after it. They need a toolkit and a driver for CUDA 12.4.");
-  } else if (deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device) < 9) {
-    bench.note(
-        "Left out: batch_overlap and tuned. They need a GPU of compute capability 9.0 or newer.");
-  } else {
-    bench.note("Left out: batch_overlap and tuned. They need a build for sm_90 or newer.");
-  }
+
+  // There are two ladders, on the host and on the GPU, and each loop on the GPU has a rival.
+  bench.ladder({timed["launches"], timed["graph"], timed["batch"]});
+  bench.ratios(timed["while"], {timed["graph"], timed["batch"]});
+  bench.ratios(timed["unrolled"], {timed["while"], timed["batch"]});
+  bench.ratios(timed["tuned"], {timed["unrolled"], timed["launches"]});
+  // A form that was not timed has a median of 0. It then wins, and the ratio is left out.
+  const Timed best =
+      std::min({timed["launches"], timed["graph"], timed["batch"], timed["batch_overlap"]},
+               [](const Timed& a, const Timed& b) { return a.median < b.median; });
+  bench.ratio(timed["tuned"], best, "tuned_vs_best_host" + problem.suffix);
 }
 
 int main(int argc, char** argv) {

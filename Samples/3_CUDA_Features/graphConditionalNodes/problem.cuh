@@ -1,13 +1,6 @@
 // A Poisson problem, and the solution that every form must reach.
 #pragma once
 
-#include <cmath>
-#include <cstddef>
-#include <functional>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "conjugate_gradient.cuh"
 #include "helper_bench.h"
 
@@ -21,8 +14,8 @@ class Poisson {
         limit_(limit != 0 ? limit : 10 * side + 100),
         suffix_(std::move(suffix)),
         values_(bench.options.seed, 0) {
-    const std::string sideText = samples::formatCount(side);
-    bench.section("Solve on " + sideText + " x " + sideText + " points, until the residual is 1/" +
+    bench.section("Solve on " + samples::formatShape(side, side) +
+                  " points, until the residual is 1/" +
                   samples::formatCount(std::lround(1 / tolerance)) + " of what it was");
     samples::fillDevice(b_.get(), points_, values_);
   }

@@ -137,4 +137,4 @@ Recording recordOverlappedRound(const Solver& solver, int iterations) {
 
 // graphConditionalNodes.cu checks and times these steps. The harness has kernels of its own, which
 // must stay out of this file for the reason given at the top.
-#include "other_lesson.h"
+#include "while_node.h"

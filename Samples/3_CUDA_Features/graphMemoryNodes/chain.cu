@@ -1,4 +1,4 @@
-// A graph with many temporary buffers. Read graphMemoryNodes.cu first.
+// Step 3: a graph with many temporary buffers. Read graphMemoryNodes.cu first.
 //
 // CUDA sees the lifetime of every allocation in a graph, from its allocation node to its free node.
 // So it can give the same memory to buffers whose lifetimes do not overlap. Here, each stage of a
@@ -118,13 +118,10 @@ void runWithMalloc(Chain chain, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <algorithm>
-#include <string>
-
+#include "comparisons.h"
 #include "device_pools.h"
 #include "fresh_inputs.h"
 #include "helper_bench.h"
-#include "other_lessons.h"
 
 using namespace samples;
 
@@ -155,7 +152,7 @@ void compareChains(Bench& bench) {
     const Recording nodes = recordChain(chain, stream);
     const Recording byHand = recordOnTwoBuffers(chain, odd, even, stream);
     const auto timed = bench.timeInTurn(
-        {{"chain" + suffix, nodesLabel, data.problem, [&] { replay(nodes, stream); }},
+        {step(3, "chain" + suffix, nodesLabel, [&] { replay(nodes, stream); }).on(data.problem),
          {"preallocated" + suffix, handLabel, data.problem, [&] { replay(byHand, stream); }}});
     destroyRecording(nodes);
     destroyRecording(byHand);
@@ -200,8 +197,9 @@ void reportFootprint(Bench& bench) {
   graphFootprintAfterTrim(bench.device);  // Forget the earlier graphs.
   const ChainData data(bench.options.seed, count);
   const Recording recording = recordChain(data.chain, data.stream);
-  const Timed timed = bench.time("chain_large", "graph with memory nodes", data.problem,
-                                 [&] { replay(recording, data.stream); });
+  auto run = [&] { replay(recording, data.stream); };
+  const Timed timed =
+      bench.time(step(3, "chain_large", "graph with memory nodes", run).on(data.problem));
   destroyRecording(recording);
   if (!timed.wasTimed()) return;
 

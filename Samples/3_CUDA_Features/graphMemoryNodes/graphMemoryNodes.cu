@@ -104,12 +104,9 @@ void addOneByNodes(const float* input, float* output, std::size_t count, int dev
 
 // ---- Checking and timing ----
 
-#include <algorithm>
-#include <string>
-
+#include "comparisons.h"
 #include "fresh_inputs.h"
 #include "helper_bench.h"
-#include "other_lessons.h"
 
 using namespace samples;
 
@@ -118,10 +115,10 @@ static void timeBasicSteps(Bench& bench) {
   bench.section("Build a graph that adds 1 to " + formatQuantity(count, "float") +
                 ", and launch it once");
   const FreshInputs data(bench.options.seed, count, 2, [](float value) { return value + 1; });
-  bench.time("basic", "allocate, kernel, free: captured", data.problem,
-             [&] { addOneByCapture(data.input, data.output, count, data.stream); });
-  bench.time("basic_nodes", "the same, node by node", data.problem,
-             [&] { addOneByNodes(data.input, data.output, count, bench.device, data.stream); });
+  auto byCapture = [&] { addOneByCapture(data.input, data.output, count, data.stream); };
+  auto byNodes = [&] { addOneByNodes(data.input, data.output, count, bench.device, data.stream); };
+  bench.time(step(1, "basic", "allocate, kernel, free: captured", byCapture).on(data.problem));
+  bench.time(step(2, "basic_nodes", "the same, node by node", byNodes).on(data.problem));
 }
 
 int main(int argc, char** argv) {

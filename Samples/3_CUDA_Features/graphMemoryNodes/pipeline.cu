@@ -1,5 +1,5 @@
-// Work with branches, in three ways: in streams, as a captured graph, and node by node. Read
-// graphMemoryNodes.cu first.
+// Step 4: work with branches, in three ways: in streams, as a captured graph, and node by node.
+// Read graphMemoryNodes.cu first.
 //
 // The job is to copy numbers to the GPU, square them, negate the squares, and copy both results
 // back. It is cut into chunks, so that one chunk is copied out while the next is copied in. Each
@@ -182,12 +182,9 @@ cudaGraph_t buildNodeByNode(const std::vector<Chunk>& chunks, int device, int& r
 
 // ---- Checking and timing ----
 
-#include <string>
-
+#include "comparisons.h"
 #include "device_pools.h"
 #include "helper_bench.h"
-#include "helper_dot.h"
-#include "other_lessons.h"
 
 using namespace samples;
 
@@ -212,14 +209,15 @@ Problem problemOn(const Chunk& whole, std::uint64_t seed) {
           reset};
 }
 
-Timed timeAndDestroy(Bench& bench, const std::string& name, const std::string& label,
-                     const Problem& problem, cudaGraph_t graph, cudaStream_t stream) {
+// The form gets its `run` here: one launch of the graph.
+Timed timeAndDestroy(Bench& bench, Form form, cudaGraph_t graph, cudaStream_t stream) {
   cudaGraphExec_t executable = nullptr;
   checkCudaErrors(cudaGraphInstantiate(&executable, graph, 0));
-  const Timed timed = bench.time(name, label, problem, [&] {
+  form.run = [&] {
     checkCudaErrors(cudaGraphLaunch(executable, stream));
     checkCudaErrors(cudaStreamSynchronize(stream));
-  });
+  };
+  const Timed timed = bench.time(form);
   checkCudaErrors(cudaGraphExecDestroy(executable));
   checkCudaErrors(cudaGraphDestroy(graph));
   return timed;
@@ -233,14 +231,15 @@ Timed timeOutboundCopies(Bench& bench, const Chunk& host, Problem problem, cudaS
   fillHost(host.negatives, host.count, [&](std::size_t i) { return -host.squares[i]; });
   checkCudaErrors(cudaMemcpy(squares, host.squares, host.bytes(), cudaMemcpyHostToDevice));
   checkCudaErrors(cudaMemcpy(negatives, host.negatives, host.bytes(), cudaMemcpyHostToDevice));
-  problem.reset = [] {};
-  return bench.time("link", "limit: the outbound copies alone", problem, [&] {
+  problem.reset = {};
+  auto copyOut = [&] {
     checkCudaErrors(
         cudaMemcpyAsync(host.squares, squares, host.bytes(), cudaMemcpyDeviceToHost, stream));
     checkCudaErrors(
         cudaMemcpyAsync(host.negatives, negatives, host.bytes(), cudaMemcpyDeviceToHost, stream));
     checkCudaErrors(cudaStreamSynchronize(stream));
-  });
+  };
+  return bench.time(limit("link", "the outbound copies alone", copyOut).on(problem));
 }
 
 }  // namespace
@@ -259,27 +258,27 @@ void comparePipelines(Bench& bench, const std::string& dotFile) {
   cudaStream_t stream = streams[0];
 
   cudaMemPool_t pool = warmPool(bench.device);
-  const auto inStreams = bench.time("streams", "chunks in streams, warm pool", problem, [&] {
+  auto runInStreams = [&] {
     enqueuePipeline(chunks, perChunk);
     checkCudaErrors(cudaStreamSynchronize(stream));
-  });
+  };
+  const auto inStreams =
+      bench.time("streams", "chunks in streams, warm pool", problem, runInStreams);
   coolPool(pool);
-  timeAndDestroy(bench, "captured", "the streams, captured as a graph", problem,
+  timeAndDestroy(bench, step(4, "captured", "the streams, captured as a graph", {}).on(problem),
                  capturePipeline(chunks, perChunk), stream);
   int reused = 0;
   cudaGraph_t graph = buildNodeByNode(chunks, bench.device, reused);
-  if (!dotFile.empty()) {
-    writeDotFile(dotFile, [&](const char* path) { return cudaGraphDebugDotPrint(graph, path, 0); });
-  }
-  const auto built =
-      timeAndDestroy(bench, "pipeline", "the graph built node by node", problem, graph, stream);
+  writeDotFile(dotFile, graph);
+  const auto built = timeAndDestroy(
+      bench, step(4, "pipeline", "the graph built node by node", {}).on(problem), graph, stream);
 
   std::vector<float> ordinary(3 * count);
   const Chunk unpinned{&ordinary[0], &ordinary[count], &ordinary[2 * count], count};
-  const auto pageable = timeAndDestroy(bench, "pageable", "one chunk, pageable memory",
-                                       problemOn(unpinned, bench.options.seed),
-                                       capturePipeline({unpinned}, perChunk), stream);
-  const auto unchunked = timeAndDestroy(bench, "unchunked", "one chunk, pinned memory", problem,
+  const auto pageable = timeAndDestroy(
+      bench, {"pageable", "one chunk, pageable memory", problemOn(unpinned, bench.options.seed)},
+      capturePipeline({unpinned}, perChunk), stream);
+  const auto unchunked = timeAndDestroy(bench, {"unchunked", "one chunk, pinned memory", problem},
                                         capturePipeline({whole}, perChunk), stream);
   const auto link = timeOutboundCopies(bench, whole, problem, stream);
   bench.ratios(built, {inStreams, pageable, unchunked, link});

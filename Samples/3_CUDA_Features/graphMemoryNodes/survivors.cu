@@ -1,4 +1,4 @@
-// An allocation that outlives its graph's launch. Read graphMemoryNodes.cu first.
+// Step 5: an allocation that outlives its graph's launch. Read graphMemoryNodes.cu first.
 //
 // If a graph allocates memory and does not free it, the memory is still valid after the launch, and
 // other work can read it. This file calls such an allocation a survivor. You must release it, in
@@ -92,11 +92,9 @@ constexpr auto kReleaseByRelaunch = cudaGraphInstantiateFlagAutoFreeOnLaunch;
 
 // ---- Checking and timing ----
 
-#include <string>
-
+#include "comparisons.h"
 #include "device_pools.h"
 #include "helper_bench.h"
-#include "other_lessons.h"
 
 using namespace samples;
 

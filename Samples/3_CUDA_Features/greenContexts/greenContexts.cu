@@ -183,13 +183,7 @@ void destroyGreenStream(GreenStream green) {
 
 // ---- Checking and timing ----
 
-#include <algorithm>
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
-#include "latency.cuh"
 
 using namespace samples;
 
@@ -223,7 +217,7 @@ struct Workload {
 };
 
 // `greenLong` has `greenSms` SMs. Both streams are null where there are no green contexts.
-static void compareWays(Bench& bench, cudaStream_t greenLong = nullptr, std::size_t greenSms = 0,
+static void compareWays(Bench& bench, cudaStream_t greenLong = nullptr, std::size_t greenSms = 1,
                         cudaStream_t greenUrgent = nullptr) {
   const std::size_t count = bench.options.size;
   const std::size_t sms = deviceAttribute(cudaDevAttrMultiProcessorCount, bench.device);
@@ -237,31 +231,33 @@ static void compareWays(Bench& bench, cudaStream_t greenLong = nullptr, std::siz
     return job;
   };
 
-  const Problem onlyUrgent{{2 * kUrgentCount * sizeof(unsigned)}, {urgent.result}};
-  const Problem both{onlyUrgent.work, {urgent.result, large.result}};
   const Stream first, second;
   cudaStream_t priority = createPriorityStream();
   double latency = 0;
   auto beside = [&](Job job, cudaStream_t longStream, cudaStream_t urgentStream) {
     return [=, &urgent, &latency] { latency = runBoth(job, longStream, urgent.job, urgentStream); };
   };
-  std::vector<Form> forms{
-      {"alone", "limit: no long kernel", onlyUrgent, beside({}, first, second)},
-      {"second_stream", "beside short blocks", both, beside(large.job, first, second)},
-      {"priority", "high priority, short blocks", both, beside(large.job, first, priority)},
-      {"priority_long", "high priority, long blocks", both,
-       beside(longBlocksOn(sms), first, priority)}};
-  if (greenUrgent != nullptr) {
-    forms.emplace_back("green", "SMs set aside, long blocks", both,
-                       beside(longBlocksOn(greenSms), greenLong, greenUrgent));
-  }
+  const std::vector<Form> steps{
+      step(1, "second_stream", "beside short blocks", beside(large.job, first, second)),
+      step(2, "priority", "high priority, short blocks", beside(large.job, first, priority)),
+      step(2, "priority_long", "high priority, long blocks",
+           beside(longBlocksOn(sms), first, priority)),
+      step(3, "green", "SMs set aside, long blocks",
+           beside(longBlocksOn(greenSms), greenLong, greenUrgent))
+          .needing(CUDART_VERSION >= 12050, "a build with CUDA 12.5 or newer")
+          .needing(greenUrgent != nullptr,
+                   "a driver for CUDA 12.5 or newer, and a GPU whose SMs can be divided")};
 
   bench.section("The latency of an urgent kernel on " + formatQuantity(kUrgentCount, "integer"));
-  const std::vector<Timed> latencies = timeLatencies(bench, forms, latency);
-  bench.ratio(latencies[0], latencies[1]);
-  bench.ladder({latencies.begin() + 1, latencies.end()});
-  if (greenUrgent != nullptr) bench.ratio(latencies.back(), latencies[0]);
-  if (latencies[1].wasTimed() && latencies[1].median < 2 * latencies[0].median) {
+  Problem waiting{{2 * kUrgentCount * sizeof(unsigned)}, {urgent.result, large.result}};
+  waiting.ownTime = &latency;
+  std::vector<Form> forms = steps;
+  forms.push_back(limit("alone", "no long kernel", beside({}, first, second))
+                      .on(waiting.expecting(urgent.result)));
+  const Timings timed = bench.compare(waiting, forms);
+  const Timed &alone = timed["alone"], &delayed = timed["second_stream"];
+  bench.ratio(alone, delayed);
+  if (delayed.wasTimed() && delayed.median < 2 * alone.median) {
     bench.note(
         "The long kernel hardly delayed the urgent one. Either --size is too small, or each launch "
         "waits for its kernel, as with CUDA_LAUNCH_BLOCKING=1.");
@@ -269,12 +265,7 @@ static void compareWays(Bench& bench, cudaStream_t greenLong = nullptr, std::siz
 
   bench.section("The time until the long kernel, on " + formatQuantity(count, "integer") +
                 ", has ended too");
-  const auto whole = Problem{{2 * count * sizeof(unsigned)}, both.outputs}.named("_total");
-  std::vector<Form> totals;
-  for (std::size_t i = 1; i < forms.size(); ++i) {
-    totals.emplace_back(forms[i].name, forms[i].label, whole, forms[i].run);
-  }
-  bench.ladder(bench.timeAllInTurn(totals));
+  bench.compare(Problem{{2 * count * sizeof(unsigned)}, waiting.outputs}.named("_total"), steps);
   checkCudaErrors(cudaStreamDestroy(priority));
 }
 
@@ -297,11 +288,6 @@ int main(int argc, char** argv) {
     destroyGreenStream(rest);
     return bench.finish();
   }
-  bench.note(
-      "green is left out: it needs a driver for CUDA 12.5 or newer, and a GPU whose SMs can be "
-      "divided.");
-#else
-  bench.note("green is left out: it needs a build with CUDA 12.5 or newer.");
 #endif
   compareWays(bench);
   return bench.finish();

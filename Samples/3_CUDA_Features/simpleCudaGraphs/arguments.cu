@@ -67,7 +67,7 @@ void launchAndWait(cudaGraphExec_t executable, cudaStream_t stream) {
   checkCudaErrors(cudaStreamSynchronize(stream));
 }
 
-// ---- Way 1: capture and instantiate again ----
+// ---- Step 5: capture and instantiate again ----
 
 // This makes every call that plain launches would make, and then instantiates too.
 void runByInstantiating(Job job, cudaStream_t stream) {
@@ -79,7 +79,7 @@ void runByInstantiating(Job job, cudaStream_t stream) {
   checkCudaErrors(cudaGraphDestroy(graph));
 }
 
-// ---- Way 2: capture again, and update the executable graph ----
+// ---- Step 6: capture again, and update the executable graph ----
 
 // cudaGraphExecUpdate copies the parameters of a new graph's nodes into an executable graph, which
 // costs less than instantiating. It refuses a graph whose topology differs: one with other nodes or
@@ -108,7 +108,7 @@ void runByUpdating(cudaGraphExec_t& executable, Job job, cudaStream_t stream) {
   launchAndWait(executable, stream);
 }
 
-// ---- Way 3: set each node's parameters ----
+// ---- Step 7: set each node's parameters ----
 
 // To change a node of the executable graph, you name the node of the graph that it was made from.
 // So this way keeps the graph and its nodes for as long as the executable graph.
@@ -165,7 +165,7 @@ void runBySettingNodes(const NodeChain& chain, Job job, cudaStream_t stream) {
   launchAndWait(chain.executable, stream);
 }
 
-// ---- Way 4: the kernels read the key from device memory ----
+// ---- Step 8: the kernels read the key from device memory ----
 
 // The argument is now the key's address, which stays the same, so the graph never changes.
 __global__ void keyInMemoryKernel(unsigned* data, std::size_t count, const unsigned* key,
@@ -210,8 +210,8 @@ void runWithKey(KeyedChain chain, unsigned key, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
+#include "arguments.h"
 #include "helper_bench.h"
-#include "other_lesson.h"
 #include "problem.cuh"
 
 using namespace samples;
@@ -235,17 +235,17 @@ void compareChangingArguments(Bench& bench, std::size_t count, unsigned stages) 
   auto update = [&] { runByUpdating(updated, job(), stream); };
   // The first call only instantiates. After this one, an update is checked before any is timed.
   bench.verify("update", problem.named("_first"), update);
-  const auto timed =
-      bench.timeAllInTurn({{"direct", "a launch for each kernel, no graph", problem, direct},
-                           {"instantiate", "capture and instantiate again", problem,
-                            [&] { runByInstantiating(job(), stream); }},
-                           {"update", "capture again, and update", problem, update},
-                           {"set_nodes", "set each node's parameters", problem,
-                            [&] { runBySettingNodes(nodes, job(), stream); }},
-                           {"in_memory", "copy the key to device memory", problem,
-                            [&] { runWithKey(keyed, work.key, stream); }}});
-  bench.ladder(timed);
-  bench.ratio(timed.back(), timed.front());
+  const Timings timed = bench.timeAllInTurn(
+      problem, {alternative("direct", "a launch for each kernel, no graph", direct),
+                step(5, "instantiate", "capture and instantiate again",
+                     [&] { runByInstantiating(job(), stream); }),
+                step(6, "update", "capture again, and update", update),
+                step(7, "set_nodes", "set each node's parameters",
+                     [&] { runBySettingNodes(nodes, job(), stream); }),
+                step(8, "in_memory", "copy the key to device memory",
+                     [&] { runWithKey(keyed, work.key, stream); })});
+  bench.ratio(timed["instantiate"], timed["direct"]);
+  bench.usualRatios(timed);
 
   destroyKeyedChain(keyed);
   destroyNodeChain(nodes);

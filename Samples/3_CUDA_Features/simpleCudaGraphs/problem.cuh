@@ -3,9 +3,6 @@
 // later stages cannot hide an error in an earlier one.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "helper_bench.h"
 
 inline unsigned afterChain(unsigned value, unsigned stages, unsigned key) {
@@ -16,12 +13,6 @@ inline unsigned afterChain(unsigned value, unsigned stages, unsigned key) {
 inline unsigned afterBranches(unsigned value, unsigned stages, unsigned key) {
   return afterChain(value, stages, key) + 2 * afterChain(value, stages, key + stages);
 }
-
-struct Inputs {
-  samples::SeededValues values;
-
-  __host__ __device__ unsigned operator()(std::size_t i) const { return values.bits(i); }
-};
 
 // Every run gets new contents in `data`. With `keyChanges`, it also gets a key that no earlier run
 // has had, and that no graph was built with.
@@ -36,7 +27,7 @@ class Workload {
         count_(count),
         stages_(stages),
         reference_(reference),
-        inputs_{{seed, 0}} {}
+        inputs_(seed, 0) {}
 
   // A run reads or writes a whole array `passes` times. The problem refers to this object, and has
   // no stream, so the host's clock times it: the host's work is what a graph saves.
@@ -54,7 +45,7 @@ class Workload {
 
  private:
   void startRun() {
-    inputs_ = {{seed_, ++runs_}};
+    inputs_ = {seed_, ++runs_};
     samples::fillDevice(data.get(), count_, inputs_);
     if (keyChanges) ++key;
     // Each reference has the form factor * value + offset, so two values give it for all others.
@@ -66,7 +57,7 @@ class Workload {
   std::size_t count_;
   unsigned stages_;
   Reference reference_;
-  Inputs inputs_;
+  samples::SeededBits inputs_;
   std::uint32_t runs_ = 0;
   unsigned factor_ = 0, offset_ = 0;
 };

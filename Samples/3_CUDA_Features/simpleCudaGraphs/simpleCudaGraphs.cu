@@ -223,12 +223,8 @@ cudaGraph_t captureBranches(Chain chain, unsigned* scratch, TwoStreams streams) 
 
 // ---- Checking and timing ----
 
-#include <algorithm>
-#include <string>
-
+#include "arguments.h"
 #include "helper_bench.h"
-#include "helper_dot.h"
-#include "other_lesson.h"
 #include "problem.cuh"
 
 using namespace samples;
@@ -241,12 +237,10 @@ static void compareChains(Bench& bench, std::size_t count, unsigned stages,
   const Problem problem = work.problem(2 * stages).named(suffix);
   const Chain chain{work.data, count, stages, work.key};
   const Recording recording = createRecording(captureChain(chain, work.stream));
-  const auto [launches, graph] =
-      bench.timeInTurn({{"launches", "a launch for each kernel", problem,
-                         [&] { runByLaunches(chain, work.stream); }},
-                        {"graph", "one launch of a captured graph", problem,
-                         [&] { replay(recording, work.stream); }}});
-  bench.ratio(graph, launches);
+  bench.compare(problem, {step(1, "launches", "a launch for each kernel",
+                               [&] { runByLaunches(chain, work.stream); }),
+                          step(2, "graph", "one launch of a captured graph",
+                               [&] { replay(recording, work.stream); })});
   destroyRecording(recording);
 }
 
@@ -265,19 +259,16 @@ static void compareBranches(Bench& bench, std::size_t count, const std::string& 
 
   const Recording built = createRecording(buildBranches(chain, scratch));
   const Recording captured = createRecording(captureBranches(chain, scratch, streams));
-  if (!dotFile.empty()) {
-    writeDotFile(dotFile,
-                 [&](const char* path) { return cudaGraphDebugDotPrint(built.graph, path, 0); });
-  }
+  writeDotFile(dotFile, built.graph);
   auto runInStreams = [&] {
     enqueueBranches(chain, scratch, streams);
     checkCudaErrors(cudaStreamSynchronize(streams.first));
   };
-  const auto [byNodes, inStreams, byCapture] = bench.timeInTurn(
-      {{"nodes", "a graph built node by node", problem, [&] { replay(built, work.stream); }},
-       {"streams", "two streams, with no graph", problem, runInStreams},
-       {"captured", "the two streams, captured", problem, [&] { replay(captured, work.stream); }}});
-  bench.ratios(byCapture, {inStreams, byNodes});
+  bench.compare(
+      problem,
+      {step(3, "nodes", "a graph built node by node", [&] { replay(built, work.stream); }),
+       alternative("streams", "two streams, with no graph", runInStreams),
+       step(4, "captured", "the two streams, captured", [&] { replay(captured, work.stream); })});
   destroyRecording(captured);
   destroyRecording(built);
 }

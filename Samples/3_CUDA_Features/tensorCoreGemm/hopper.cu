@@ -333,30 +333,27 @@ void multiplyWithBestTiling(Product p, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <string>
+#include "later_steps.h"
 
-#include "other_lessons.h"
-
-void addHopperSteps(std::vector<samples::Form>& steps, const samples::Problem& problem, Product p,
-                    cudaStream_t stream, int tiling) {
-  if (!hasHopperSteps()) return;
-  steps.emplace_back("wgmma", "TMA and wgmma, in turn", problem,
-                     [=] { multiplyWithWgmma(p, stream); });
-  steps.emplace_back("ring", "a producer and four slots", problem,
-                     [=] { multiplyInRing(p, stream); });
-  steps.emplace_back("persistent", "a persistent block on each SM", problem,
-                     [=] { multiplyPersistently(p, stream); });
-  steps.emplace_back("tma_store", "TMA stores the results", problem,
-                     [=] { multiplyAndStoreByTma(p, stream); });
-  steps.emplace_back("multicast", "pairs of blocks share their loads", problem,
-                     [=] { multiplyWithMulticast(p, stream); });
-
+std::vector<samples::Form> hopperSteps(Product p, cudaStream_t stream, int major, int tiling) {
+  const bool hasCode = hasHopperSteps();
+  auto step = [&](int number, const char* name, const std::string& label, auto multiply) {
+    return samples::step(number, name, label, [=] { multiply(p, stream); })
+        .needing(major == 9, "a GPU of compute capability 9.0")
+        .needing(hasCode, "a build for sm_90a, with CUDA 12.5 or newer");
+  };
   const int index =
       tiling > 0 ? tiling - 1 : chooseTiling(p, attributeOfGpu(cudaDevAttrMultiProcessorCount));
   const auto [height, width, blocks] = kTilings[index];
-  const std::string label = "tiles of " + std::to_string(height) + " x " + std::to_string(width) +
+  const std::string tiles = "tiles of " + std::to_string(height) + " x " + std::to_string(width) +
                             (blocks > 1 ? ", in pairs" : "");
-  steps.emplace_back("tuned", label, problem, [=] {
-    tiling > 0 ? multiplyWithTiling(index, p, stream) : multiplyWithBestTiling(p, stream);
-  });
+  auto tuned = [=](Product product, cudaStream_t in) {
+    tiling > 0 ? multiplyWithTiling(index, product, in) : multiplyWithBestTiling(product, in);
+  };
+  return {step(4, "wgmma", "TMA and wgmma, in turn", multiplyWithWgmma),
+          step(5, "ring", "a producer and four slots", multiplyInRing),
+          step(6, "persistent", "a persistent block on each SM", multiplyPersistently),
+          step(7, "tma_store", "TMA stores the results", multiplyAndStoreByTma),
+          step(8, "multicast", "pairs of blocks share their loads", multiplyWithMulticast),
+          step(9, "tuned", tiles, tuned)};
 }

@@ -272,11 +272,11 @@ void multiplyWithMma(Product p, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include "other_lessons.h"
+#include "later_steps.h"
 
-void addMmaStep(std::vector<samples::Form>& steps, const samples::Problem& problem, Product p,
-                cudaStream_t stream) {
-  if (!hasMmaStep()) return;
-  steps.emplace_back("mma", "mma.sync, ldmatrix and cp.async", problem,
-                     [=] { multiplyWithMma(p, stream); });
+samples::Form mmaStep(Product p, cudaStream_t stream, int major) {
+  auto run = [=] { multiplyWithMma(p, stream); };
+  return samples::step(3, "mma", "mma.sync, ldmatrix and cp.async", run)
+      .needing(major >= 8, "a GPU of compute capability 8.0 or newer")
+      .needing(hasMmaStep(), "a build for sm_80 or newer");
 }

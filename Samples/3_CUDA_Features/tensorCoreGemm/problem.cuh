@@ -4,12 +4,6 @@
 
 #include <cuda_fp16.h>
 
-#include <cmath>
-#include <cstddef>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "helper_bench.h"
 #include "helper_product.h"
 #include "product.h"

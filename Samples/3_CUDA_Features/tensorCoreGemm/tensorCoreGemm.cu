@@ -201,12 +201,9 @@ void multiplyWithWmma(Product p, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
 #include "helper_cublas.h"
-#include "other_lessons.h"
+#include "later_steps.h"
 #include "problem.cuh"
 #include "tiling.h"
 
@@ -221,70 +218,31 @@ static void multiplyWithCublas(cublasHandle_t handle, Product p) {
                                CUBLAS_GEMM_DEFAULT));
 }
 
-// The ladder has each step against the one before. These say what a whole lesson or idea is worth.
-static void addFurtherRatios(Bench& bench, const std::vector<Timed>& all) {
-  auto ratio = [&](const std::string& ours, const std::string& theirs) {
-    for (const Timed& one : all) {
-      for (const Timed& other : all) {
-        if (one.form == ours && other.form == theirs) bench.ratio(one, other);
-      }
-    }
-  };
-  ratio("wgmma", "wmma");
-  ratio("tuned", "persistent");
-  ratio("tuned", "tma_store");
-  for (const char* ours : {"wmma", "mma", "tuned"}) ratio(ours, "cublas");
-}
-
-static void noteStepsLeftOut(Bench& bench) {
-  const int major = deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device);
-  if (!hasMmaStep()) {
-    bench.note(
-        std::string("Left out: mma. It needs ") +
-        (major >= 8 ? "a build for sm_80 or newer." : "a GPU of compute capability 8.0 or newer."));
-  }
-  if (!hasHopperSteps()) {
-    bench.note(std::string("Left out: wgmma, ring, persistent, tma_store, multicast and tuned. ") +
-               (major == 9 ? "They need a build for sm_90a, with CUDA 12.5 or newer."
-                           : "They need a GPU of compute capability 9.0."));
-  }
-}
-
 static void compareForms(Bench& bench, Product shape, int tiling, const std::string& suffix,
                          bool timed) {
   Matrices data(bench, shape, suffix);
   const Product product = data.product();
-  auto stepsOn = [&](const Problem& problem) {
-    std::vector<Form> steps{{"wmma", "WMMA, tiles of 128 x 128", problem,
-                             [&] { multiplyWithWmma(product, data.stream); }}};
-    addMmaStep(steps, problem, product, data.stream);
-    addHopperSteps(steps, problem, product, data.stream, tiling);
-    return steps;
-  };
-  auto inOneWarp = [&] { multiplyWithOneWarp(product, data.stream); };
-  const Problem exact = data.ofIntegers();
-  bench.verify("one_warp", exact, inOneWarp);
-  bench.verifyAll(stepsOn(exact), exact);
+  const int major = deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device);
+  auto calling = [&](auto* multiply) { return [&, multiply] { multiply(product, data.stream); }; };
+  std::vector<Form> forms{
+      step(1, "one_warp", "WMMA, one fragment per warp", calling(multiplyWithOneWarp)).alone(),
+      step(2, "wmma", "WMMA, tiles of 128 x 128", calling(multiplyWithWmma)),
+      mmaStep(product, data.stream, major)};
+  for (const Form& form : hopperSteps(product, data.stream, major, tiling)) forms.push_back(form);
+  bench.verifyAll(forms, data.ofIntegers());
   if (!timed) return;
 
   const int m = shape.m, n = shape.n, k = shape.k;
-  bench.section("Multiply " + formatCount(m) + " x " + formatCount(k) + " by " + formatCount(k) +
-                " x " + formatCount(n) + " halves" +
+  bench.section("Multiply " + formatShape(m, k) + " by " + formatShape(k, n) + " halves" +
                 (shape.pitchMultiple == 64 ? ", with padded rows" : ""));
   const Cublas handle(data.stream);
   // Otherwise cuBLAS may split k and add the partial sums as halves, which is less precise.
   checkCudaErrors(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
-  const Problem problem = data.ofFractions();
-  const Timed first = bench.time("one_warp", "WMMA, one fragment per warp", problem, inOneWarp);
-  std::vector<Form> forms = stepsOn(problem);
-  forms.emplace_back("cublas", "library: cublasGemmEx", problem,
-                     [&] { multiplyWithCublas(handle, product); });
-  const std::vector<Timed> all = bench.timeAllInTurn(forms);
-  bench.ratio(all[0], first);
-  bench.ladder({all.begin(), all.end() - 1});
-  addFurtherRatios(bench, all);
-
-  noteStepsLeftOut(bench);
+  forms.push_back(library("cublas", "cublasGemmEx", [&] { multiplyWithCublas(handle, product); }));
+  const Timings timings = bench.compare(data.ofFractions(), forms);
+  // The best that older cards can run, unless that is the last step here and has its ratio.
+  if (timings["mma"].unmetNeed.empty()) bench.ratio(timings["wmma"], timings["cublas"]);
+  if (timings["tuned"].unmetNeed.empty()) bench.ratio(timings["mma"], timings["cublas"]);
   if (n % 8 != 0 || k % 8 != 0) {
     bench.note("This is no fair race: cuBLAS's fastest kernels need n and k to be multiples of 8.");
   }

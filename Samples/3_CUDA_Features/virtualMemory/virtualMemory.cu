@@ -171,16 +171,22 @@ void growByMappingAhead(MappedBuffer& buffer, std::size_t needed) {
 
 // ---- Checking and timing ----
 
-#include <cstdint>
 #include <map>
-#include <string>
 
-#include "appending.cuh"
 #include "helper_bench.h"
 
 using namespace samples;
 
 constexpr std::size_t kLargeStep = 64 << 20, kSmallStep = 2 << 20;  // In bytes.
+
+__global__ void appendKernel(float* data, std::size_t begin, std::size_t end, SeededValues values) {
+  for (std::size_t i = begin + threadInGrid(); i < end; i += threadsInGrid()) data[i] = values(i);
+}
+
+struct Growth {
+  unsigned moves = 0;
+  std::size_t peakBytes = 0;
+};
 
 // The most physical memory that the pool has held since the last call.
 static std::size_t takePeakOfPool(int device) {
@@ -192,56 +198,83 @@ static std::size_t takePeakOfPool(int device) {
   return peak;
 }
 
-static void compareWays(Bench& bench, std::size_t step, const std::string& suffix, bool hasPools,
-                        bool canMap) {
-  bench.section("Grow a buffer to " + formatBytes(bench.options.size * sizeof(float)) +
-                " in steps of " + formatBytes(step));
+static void compareWays(Bench& bench, std::size_t stepBytes, const std::string& suffix) {
+  const std::size_t count = bench.options.size, stepLength = stepBytes / sizeof(float);
+  bench.section("Grow a buffer to " + formatBytes(count * sizeof(float)) + " in steps of " +
+                formatBytes(stepBytes));
+  const bool hasPools = deviceAttribute(cudaDevAttrMemoryPoolsSupported, bench.device) != 0;
+  const bool canMap = canMapMemory(bench.device);
   std::size_t freeBytes = 0, wholeGpu = 0;  // No buffer can outgrow the GPU, so we reserve that.
   checkCudaErrors(cudaMemGetInfo(&freeBytes, &wholeGpu));
-  Appending work(bench.options.seed, bench.options.size, step, suffix);
+  const Stream stream;
   Buffer plain, pooled;
   MappedBuffer mapped;
+  Output appended;
   auto release = [&] {
     checkCudaErrors(cudaFree(plain.data));
-    if (pooled.data != nullptr) checkCudaErrors(cudaFreeAsync(pooled.data, work.stream));
-    checkCudaErrors(cudaStreamSynchronize(work.stream));  // The pool gives its memory back here.
+    if (pooled.data != nullptr) checkCudaErrors(cudaFreeAsync(pooled.data, stream));
+    checkCudaErrors(cudaStreamSynchronize(stream));  // The pool gives its memory back here.
     if (canMap) releaseBuffer(mapped);
     plain = pooled = {};
+    appended = passingOutput([count] { return Comparison{count}; });  // Nothing matches yet.
   };
-  work.problem = work.problem.resetBy(release);
+  Problem problem = Problem{{count * sizeof(float)}, {}, release}.named(suffix);
+  problem.lateOutput = &appended;
 
-  std::map<std::string, Growth> growth;
-  auto copying = [&](const char* name, const char* label, Buffer* buffer, auto grow) {
-    return Form(name, label, work.problem, [&, name, buffer, grow] {
-      growth[name] = work.run([&](std::size_t used, std::size_t needed) {
-        grow(*buffer, used, needed, work.stream);
-        return Room{buffer->data, buffer->capacity};
-      });
-    });
+  // Before each step, grow(used, needed) makes room for that many bytes, and returns the buffer.
+  // New memory cannot be poisoned, and may hold the last run's values, so each run has its own.
+  std::map<std::string, Growth> growthOf;
+  std::uint32_t series = 0;
+  auto append = [&](const char* name, const std::function<Buffer(std::size_t, std::size_t)>& grow) {
+    const SeededValues values(bench.options.seed, ++series);
+    Growth& growth = growthOf[name] = {};
+    Buffer buffer;
+    for (std::size_t begin = 0; begin < count; begin += stepLength) {
+      const std::size_t end = std::min(begin + stepLength, count);
+      const Buffer old = std::exchange(buffer, grow(begin * sizeof(float), end * sizeof(float)));
+      const bool moved = begin > 0 && buffer.data != old.data;
+      growth.moves += moved ? 1 : 0;
+      growth.peakBytes = std::max(growth.peakBytes, buffer.capacity + (moved ? old.capacity : 0));
+      appendKernel<<<1024, 256, 0, stream>>>(static_cast<float*>(buffer.data), begin, end, values);
+      getLastCudaError("appendKernel");
+    }
+    checkCudaErrors(cudaStreamSynchronize(stream));
+    appended = deviceOutput(static_cast<float*>(buffer.data), count, values);
   };
-  auto mapping = [&](const char* name, const char* label, auto grow) {
-    return Form(name, label, work.problem, [&, name, grow] {
-      mapped = reserveBuffer(wholeGpu, bench.device);
-      growth[name] = work.run([&](std::size_t, std::size_t needed) {
-        grow(mapped, needed);
-        return Room{mapped.data(), mapped.capacity};
-      });
-    });
+  auto copying = [&](int number, const char* name, const char* label, Buffer* buffer, auto* grow) {
+    auto makeRoom = [=, &stream](std::size_t used, std::size_t needed) {
+      grow(*buffer, used, needed, stream);
+      return *buffer;
+    };
+    return step(number, name, label, [=] { append(name, makeRoom); });
   };
-  std::vector<Form> forms;
-  forms.push_back(copying("doubling", "allocate double, and copy", &plain, growByCopying));
-  if (hasPools) forms.push_back(copying("pool", "the same from a pool", &pooled, growInPool));
-  if (canMap) {
-    forms.push_back(mapping("map", "map what each step needs", growByMapping));
-    forms.push_back(mapping("map_ahead", "map ahead, by doubling", growByMappingAhead));
-  }
-  const std::vector<Timed> all = bench.timeAllInTurn(forms);
+  auto mapping = [&](int number, const char* name, const char* label, auto* grow) {
+    auto makeRoom = [&, grow](std::size_t, std::size_t needed) {
+      if (mapped.capacity == 0) mapped = reserveBuffer(wholeGpu, bench.device);
+      grow(mapped, needed);
+      return Buffer{mapped.data(), mapped.capacity};
+    };
+    return step(number, name, label, [=] { append(name, makeRoom); })
+        .needing(canMap, "a device with virtual memory management");
+  };
+  const Timings timed = bench.timeAllInTurn(
+      problem, {copying(1, "doubling", "allocate double, and copy", &plain, growByCopying),
+                copying(2, "pool", "the same from a pool", &pooled, growInPool)
+                    .needing(hasPools, "a device with memory pools"),
+                mapping(3, "map", "map what each step needs", growByMapping),
+                mapping(4, "map_ahead", "map ahead, by doubling", growByMappingAhead)});
   release();
-  if (hasPools) growth["pool"].peakBytes = takePeakOfPool(bench.device);
+  if (hasPools) growthOf["pool"].peakBytes = takePeakOfPool(bench.device);
 
-  for (std::size_t i = 1; i < all.size(); ++i) bench.ratio(all[i], all[0]);
-  for (const Timed& timed : all) {
-    if (timed.wasTimed()) reportGrowth(bench, timed.name, growth[timed.form]);
+  for (const char* ours : {"pool", "map", "map_ahead"}) bench.ratio(timed[ours], timed["doubling"]);
+  for (const Timed& one : timed) {
+    if (!one.wasTimed()) continue;
+    const auto [moves, peakBytes] = growthOf[one.form];
+    bench.observe(one.name + "_peak_bytes", static_cast<double>(peakBytes), "");
+    bench.observe(
+        one.name + "_moves", moves,
+        one.name + " held " + formatBytes(peakBytes) + " at its peak, and " +
+            (moves == 0 ? "never moved." : "moved " + formatQuantity(moves, "time") + "."));
   }
 }
 
@@ -255,14 +288,7 @@ int main(int argc, char** argv) {
   std::size_t lastBlock = kSmallStep;
   while (lastBlock < options.size * sizeof(float)) lastBlock *= 2;
   requireMemory(0, 2 * lastBlock);
-
-  const bool hasPools = deviceAttribute(cudaDevAttrMemoryPoolsSupported, bench.device) != 0;
-  const bool canMap = canMapMemory(bench.device);
-  if (!hasPools) bench.note("pool is left out: this device has no memory pools.");
-  if (!canMap) {
-    bench.note("map and map_ahead are left out: this device has no virtual memory management.");
-  }
-  compareWays(bench, kLargeStep, "", hasPools, canMap);
-  compareWays(bench, kSmallStep, "_small", hasPools, canMap);
+  compareWays(bench, kLargeStep, "");
+  compareWays(bench, kSmallStep, "_small");
   return bench.finish();
 }

@@ -161,85 +161,55 @@ void attendOnline(Attention a, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
-#include "other_lessons.h"
+#include "later_steps.h"
 #include "problem.cuh"
 #include "yardstick.cuh"
 
 using namespace samples;
 
-// Step 1 with its scratch memory. If that would take most of the GPU's memory, there is no form.
-class StoredScores {
- public:
-  StoredScores(Bench& bench, const Sequences& data) {
-    const Attention a = data.attention();
-    const std::size_t count = a.rows() * a.tokens;
-    const std::string size = formatBytes(count * sizeof(float));
-    std::size_t free = 0, total = 0;
-    checkCudaErrors(cudaMemGetInfo(&free, &total));
-    if (count * sizeof(float) > free / 4 * 3) {
-      bench.note("Left out: stored. Its scores would take " + size + ".");
-      return;
-    }
-    float* scores = scratch_.emplace(count);
-    forms.emplace_back("stored", "three kernels, scratch " + size,
-                       data.problem().poisoning(scores, count),
-                       [=, &data] { attendWithStoredScores(a, scores, count, data.stream); });
-  }
-
-  std::vector<Form> forms;
-
- private:
-  std::optional<DeviceArray<float>> scratch_;
-};
+// The first two steps are slow, and the clocks that they leave would favour one of the fast ones.
+static std::vector<Form> stepsOn(const Bench& bench, const Sequences& data) {
+  const Attention a = data.attention();
+  cudaStream_t stream = data.stream;
+  const std::size_t count = a.rows() * a.tokens;
+  const std::string size = formatBytes(count * sizeof(float));
+  std::size_t free = 0, total = 0;
+  checkCudaErrors(cudaMemGetInfo(&free, &total));
+  const bool scoresFit = count * sizeof(float) <= free / 4 * 3;
+  const auto scores = std::make_shared<DeviceArray<float>>(scoresFit ? count : 1);
+  auto stored = [=] { attendWithStoredScores(a, scores->get(), count, stream); };
+  std::vector<Form> steps{
+      step(1, "stored", "three kernels, scratch " + size, stored)
+          .on(data.problem().poisoning(scores->get(), count))
+          .needing(scoresFit, size + " of GPU memory for its scores")
+          .alone(),
+      step(2, "online", "online softmax, no scratch", [=] { attendOnline(a, stream); }).alone(),
+      mmaStep(a, stream)};
+  const int major = deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device);
+  for (const Form& form : hopperSteps(a, stream, major)) steps.push_back(form);
+  return steps;
+}
 
 static void checkOnHardInputs(Bench& bench, Attention shape, const std::string& suffix) {
   const Sequences data(bench, shape, Inputs::kHard, suffix);
-  const StoredScores stored(bench, data);
-  for (const Form& form : stored.forms) bench.verify(form.name, form.problem, form.run);
-  bench.verify("online", data.problem(), [&] { attendOnline(data.attention(), data.stream); });
-  std::vector<Form> steps;
-  addMmaStep(steps, data.problem(), data.attention(), data.stream);
-  addHopperSteps(steps, data.problem(), data.attention(), data.stream);
-  bench.verifyAll(steps, data.problem());
+  const std::vector<Form> steps = stepsOn(bench, data);
+  // Step 1's problem is that of the others, and also poisons its scores.
+  bench.verifyAll(steps, steps.front().unmetNeed.empty() ? steps.front().problem : data.problem());
 }
 
 static void compareForms(Bench& bench, Attention shape, int productSide) {
   const std::string suffix = shape.causal ? "_causal" : "";
   const Sequences data(bench, shape, Inputs::kTypical, suffix);
   const Yardstick product(productSide, bench.options.seed, data.stream);
-  const Attention a = data.attention();
-  bench.section(formatCount(a.tokens) + " tokens, " + formatQuantity(a.heads, "head") +
-                " in all, head size " + formatCount(a.headSize) + (a.causal ? ", causal" : ""));
-  const StoredScores stored(bench, data);
-  std::vector<Form> slow = stored.forms, fast;
-  slow.emplace_back("online", "online softmax, no scratch", data.problem(),
-                    [&] { attendOnline(a, data.stream); });
-  addMmaStep(fast, data.problem(), a, data.stream);
-  addHopperSteps(fast, data.problem(), a, data.stream);
-  fast.push_back(product.form(suffix));
-
-  // The slow steps are timed apart, so that the clocks that they leave do not favour one fast form.
-  std::vector<Timed> steps = bench.timeAllInTurn(slow);
-  const std::vector<Timed> raced = bench.timeAllInTurn(fast);
-  steps.insert(steps.end(), raced.begin(), raced.end() - 1);
-  bench.ladder(steps);
-  if (hasHopperSteps()) bench.rateRatio(raced.front(), raced.back());
-  bench.rateRatio(steps.back(), raced.back());
-}
-
-static void noteMissingSteps(Bench& bench) {
-  if (!hasMmaStep())
-    bench.note("Left out: mma. It needs a GPU and a build for compute capability 7.5 or newer.");
-  if (hasHopperSteps()) return;
-  const bool isHopper = deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device) == 9;
-  bench.note(std::string("Left out: wgmma, overlapped and tuned. They need ") +
-             (isHopper ? "a build for sm_90a, with CUDA 12.5 or newer."
-                       : "a GPU of compute capability 9.0."));
+  bench.section(formatCount(shape.tokens) + " tokens, " + formatQuantity(shape.heads, "head") +
+                " in all, head size " + formatCount(shape.headSize) +
+                (shape.causal ? ", causal" : ""));
+  std::vector<Form> forms = stepsOn(bench, data);
+  forms.push_back(product.form(suffix).byRate());
+  const Timings timed = bench.compare(data.problem(), forms);
+  // The best that older cards can run, unless that is the last step here and has its ratio.
+  if (timed["tuned"].unmetNeed.empty()) bench.ratio(timed["mma"], timed["cublas"]);
 }
 
 int main(int argc, char** argv) {
@@ -272,6 +242,5 @@ int main(int argc, char** argv) {
                 "Every step needs " + formatBytes(arrayBytes) + " for Q, K, V and the output.");
   bench.observe("score_bytes", static_cast<double>(scoreBytes),
                 "Only stored needs more: " + formatBytes(scoreBytes) + " for the scores.");
-  noteMissingSteps(bench);
   return bench.finish();
 }

@@ -299,15 +299,16 @@ void attendPersistently(Attention a, cudaStream_t stream) { launch<6>(a, stream)
 
 // ---- Checking and timing ----
 
-#include "other_lessons.h"
+#include "later_steps.h"
 
-void addHopperSteps(std::vector<samples::Form>& steps, const samples::Problem& problem, Attention a,
-                    cudaStream_t stream) {
-  if (!hasHopperSteps()) return;
-  steps.emplace_back("wgmma", "TMA and wgmma, no scratch", problem,
-                     [=] { attendWithWgmma(a, stream); });
-  steps.emplace_back("overlapped", "softmax overlapped, no scratch", problem,
-                     [=] { attendOverlapped(a, stream); });
-  steps.emplace_back("tuned", "persistent, TMA store, no scratch", problem,
-                     [=] { attendPersistently(a, stream); });
+std::vector<samples::Form> hopperSteps(Attention a, cudaStream_t stream, int major) {
+  const bool hasCode = hasHopperSteps();
+  auto step = [&](int number, const char* name, const char* label, auto* attend) {
+    return samples::step(number, name, label, [=] { attend(a, stream); })
+        .needing(major == 9, "a GPU of compute capability 9.0")
+        .needing(hasCode, "a build for sm_90a, with CUDA 12.5 or newer");
+  };
+  return {step(4, "wgmma", "TMA and wgmma, no scratch", attendWithWgmma),
+          step(5, "overlapped", "softmax overlapped, no scratch", attendOverlapped),
+          step(6, "tuned", "persistent, TMA store, no scratch", attendPersistently)};
 }

@@ -222,10 +222,9 @@ void attendWithMma(Attention a, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include "other_lessons.h"
+#include "later_steps.h"
 
-void addMmaStep(std::vector<samples::Form>& steps, const samples::Problem& problem, Attention a,
-                cudaStream_t stream) {
-  if (!hasMmaStep()) return;
-  steps.emplace_back("mma", "mma.sync, no scratch", problem, [=] { attendWithMma(a, stream); });
+samples::Form mmaStep(Attention a, cudaStream_t stream) {
+  return samples::step(3, "mma", "mma.sync, no scratch", [=] { attendWithMma(a, stream); })
+      .needing(hasMmaStep(), "a GPU and a build for compute capability 7.5 or newer");
 }

@@ -3,13 +3,6 @@
 
 #include <cuda_fp16.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "attention.h"
 #include "helper_bench.h"
 

@@ -4,12 +4,6 @@
 
 #include <cuda_fp16.h>
 
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "helper_bench.h"
 #include "helper_cublas.h"
 
@@ -58,8 +52,9 @@ class Yardstick {
     const samples::Tolerance tolerance(0x1p-10, (1 + terms * std::sqrt(terms)) * 0x1p-24);
     const samples::Problem problem{{bytesFor(side_), 2 * terms * terms * terms},
                                    {samples::deviceOutput(c_.get(), count_, expected, tolerance)}};
-    return {"cublas", "limit: GEMM with sides of " + samples::formatCount(side_),
-            problem.in(stream_).named(suffix), [this] { multiply(); }};
+    const std::string label = "GEMM with sides of " + samples::formatCount(side_);
+    return samples::limit("cublas", label, [this] { multiply(); })
+        .on(problem.in(stream_).named(suffix));
   }
 
  private:

@@ -64,5 +64,5 @@ inline samples::Form readLimit(const unsigned* deviceWords, const std::vector<un
     readKernel<<<blocks, kReadThreads, 0, stream>>>(chunks, count, checksums->get());
     getLastCudaError("readKernel");
   };
-  return {"read", "limit: only read the codes", problem.in(stream), read};
+  return samples::limit("read", "only read the codes", read).on(problem.in(stream));
 }

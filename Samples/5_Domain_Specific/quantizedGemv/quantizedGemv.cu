@@ -281,9 +281,6 @@ void multiplyInPairs(Quantized w, Product p, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <string>
-#include <vector>
-
 #include "baselines.cuh"
 #include "helper_bench.h"
 #include "helper_cublas.h"
@@ -321,25 +318,24 @@ static void compareForms(Bench& bench, int rows, int columns, Values values) {
   };
   const Problem original = problemOf(halfBytes, &RowSums::original);
   const Problem dequantized = problemOf(packedBytes, &RowSums::dequantized);
-  std::vector<Form> forms;
-  forms.emplace_back("fp16", "FP16 weights", original,
-                     [&] { multiplyHalves(weights, product, stream); });
-  auto add = [&](const char* name, const char* label, decltype(multiplyQuantized)* step) {
-    forms.emplace_back(name, label, dequantized, [&, step] { step(quantized, product, stream); });
+  auto calling = [&](auto* multiply) {
+    return [&, multiply] { multiply(quantized, product, stream); };
   };
-  add("int4", "4-bit weights", multiplyQuantized);
-  add("wide", "16-byte loads, four rows a thread", multiplyInChunks);
-  add("tuned", "unpacked in half2", multiplyInPairs);
+  std::vector<Form> forms{
+      step(1, "fp16", "FP16 weights", [&] { multiplyHalves(weights, product, stream); })
+          .on(original),
+      step(2, "int4", "4-bit weights", calling(multiplyQuantized)),
+      step(3, "wide", "16-byte loads, four rows a thread", calling(multiplyInChunks)),
+      step(4, "tuned", "unpacked in half2", calling(multiplyInPairs))};
   // Whole numbers lose nothing in quantizing, so all the forms have the same answer.
   if (values == Values::kWhole) return bench.verifyAll(forms, dequantized);
 
-  bench.section("Multiply " + formatCount(rows) + " x " + formatCount(columns) +
-                " weights by a vector");
+  bench.section("Multiply " + formatShape(rows, columns) + " weights by a vector");
   const Cublas handle(stream);
-  forms.emplace_back("cublas", "library: cublasGemmEx, FP16", original,
-                     [&] { multiplyWithCublas(handle, weights, x, y, rows, columns); });
+  auto withCublas = [&] { multiplyWithCublas(handle, weights, x, y, rows, columns); };
+  forms.push_back(library("cublas", "cublasGemmEx, FP16", withCublas).on(original));
   forms.push_back(readLimit(deviceWords, words, stream));
-  bench.ladderAndRivals(bench.timeAllInTurn(forms), 2);
+  bench.compare(dequantized, forms);
   const double error = reference.quantizationError();
   bench.observe("quantization_error", error,
                 "Quantizing the weights changes y by " + formatFigure(100 * error) +

@@ -254,13 +254,6 @@ void addAndNorm(Batch b, cudaStream_t stream) {
 
 // ---- Checking and timing ----
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
 
 using namespace samples;
@@ -327,21 +320,18 @@ static void compareForms(Bench& bench, int rows, int length, bool timed) {
                                {deviceOutput(batch.sum, count, sum),
                                 deviceOutput(batch.out, count, out, toleranceOfOut(length))}}
                            .in(stream);
-  std::vector<Form> forms;
-  auto add = [&](const char* name, const char* label, decltype(addAndNorm)* step) {
-    forms.emplace_back(name, label, problem, [&, step] { step(batch, stream); });
-  };
-  add("separate", "two kernels", addAndNormSeparately);
-  add("fused", "one kernel", addAndNormFused);
-  add("wide", "16-byte loads and stores", addAndNormWidely);
-  add("tuned", "the row in registers", addAndNorm);
+  auto calling = [&](auto* function) { return [&, function] { function(batch, stream); }; };
+  std::vector<Form> forms{step(1, "separate", "two kernels", calling(addAndNormSeparately)),
+                          step(2, "fused", "one kernel", calling(addAndNormFused)),
+                          step(3, "wide", "16-byte loads and stores", calling(addAndNormWidely)),
+                          step(4, "tuned", "the row in registers", calling(addAndNorm))};
   if (!timed) return bench.verifyAll(forms, problem.named("_" + std::to_string(length)));
 
   bench.section("Add and normalize " + formatQuantity(rows, "row") + " of length " +
                 formatCount(length));
   forms.push_back(
-      copyLimit(problem, results.get(), in.get(), 2 * count, inputs, "limit: copy both inputs"));
-  bench.ladderAndRivals(bench.timeAllInTurn(forms), 1);
+      copyLimit(problem, results.get(), in.get(), 2 * count, inputs, "copy both inputs"));
+  bench.compare(problem, forms);
   if (!isInWholeChunks(batch))
     bench.note("The length is not a multiple of 8, so wide and tuned run the kernel of fused.");
 }

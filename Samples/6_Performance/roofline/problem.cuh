@@ -1,9 +1,6 @@
 // The arrays that every form works on, and what they must hold afterwards.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "helper_bench.h"
 
 inline const samples::SizeOption kSizeOption{"Floats", 20'000'003, std::size_t{1} << 28,

@@ -217,38 +217,34 @@ void multiplyAddInBranches(const float* in, float* out, std::size_t count, int m
 
 // ---- Checking and timing ----
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
 #include "problem.cuh"
 
 using namespace samples;
 
+// For the functions whose fourth argument counts multiply-adds, or warps.
+static auto calling(decltype(multiplyAdd)* launch, const Arrays& data, int number) {
+  return [=, &data] { launch(data.in, data.out, data.count, number, data.stream); };
+}
+
 static Timed measureBandwidth(Bench& bench, const Arrays& data) {
   bench.section("The memory ceiling: one multiply-add on each of " +
                 formatQuantity(data.count, "float"));
   const Problem once = data.countingBytes({kFactor, kAddend, 1});
-  const std::vector<Timed> timed = bench.timeAllInTurn(
-      {{"simple", "one float a thread", once,
-        [&] { multiplyAdd(data.in, data.out, data.count, 1, data.stream); }},
-       {"tuned", "four floats a thread", once,
-        [&] { multiplyAddFours(data.in, data.out, data.count, 1, data.stream); }},
-       copyLimit(once, data.out.get(), data.in.get(), data.count, data.values)});
-  bench.ladderAndRivals(timed, 1);
-  return timed[1];
+  return bench.compare(
+      once, {step(1, "simple", "one float a thread", calling(multiplyAdd, data, 1)),
+             step(2, "tuned", "four floats a thread", calling(multiplyAddFours, data, 1)),
+             copyLimit(once, data.out.get(), data.in.get(), data.count, data.values)})["tuned"];
 }
 
-static std::vector<Timed> sweepIntensity(Bench& bench, const Arrays& data) {
+static Timings sweepIntensity(Bench& bench, const Arrays& data) {
   bench.section("The roofline: four floats a thread, with more and more multiply-adds");
   std::vector<Form> forms;
   for (int times = 2; times <= kMostMultiplyAdds; times *= 4) {
-    forms.emplace_back("fma_" + std::to_string(times), formatFigure(times / 4.0) + " FLOP a byte",
-                       data.countingFlops({kFactor, kAddend, times}), [&, times] {
-                         multiplyAddFours(data.in, data.out, data.count, times, data.stream);
-                       });
+    const std::string label = formatFigure(times / 4.0) + " FLOP a byte";
+    forms.push_back(
+        step(2, "fma_" + std::to_string(times), label, calling(multiplyAddFours, data, times))
+            .on(data.countingFlops({kFactor, kAddend, times})));
   }
   return bench.timeAllInTurn(forms);
 }
@@ -276,45 +272,42 @@ static void reportCeilings(Bench& bench, const Timed& memory, const std::vector<
 }
 
 static void sweepLatency(Bench& bench, const Arrays& data) {
-  const Problem once = data.countingBytes({kFactor, kAddend, 1});
   std::vector<Form> forms;
   auto add = [&](const std::string& name, int warps, int loads, decltype(multiplyAdd)* launch) {
-    forms.emplace_back(
-        name,
-        std::to_string(warps) + " warps an SM, " + formatQuantity(loads, "load") + " a thread",
-        once, [&, warps, launch] { launch(data.in, data.out, data.count, warps, data.stream); });
+    const std::string label =
+        std::to_string(warps) + " warps an SM, " + formatQuantity(loads, "load") + " a thread";
+    forms.push_back(step(3, name, label, calling(launch, data, warps)));
   };
   const int most = mostResidentWarps<1>();  // 32 on a T4, 48 on an RTX 30 card, 64 on an H100.
   for (int warps = kWarpsPerBlock; warps < most; warps *= 2) {
     add("warps_" + std::to_string(warps), warps, 1, multiplyAddWithWarps<1>);
   }
   add("warps_full", most, 1, multiplyAddWithWarps<1>);
-  const std::size_t fullest = forms.size() - 1;
   add("loads_2", kWarpsPerBlock, 2, multiplyAddWithWarps<2>);
   add("loads_4", kWarpsPerBlock, 4, multiplyAddWithWarps<4>);
   add("loads_8", kWarpsPerBlock, 8, multiplyAddWithWarps<8>);
   add("loads_16", kWarpsPerBlock, 16, multiplyAddWithWarps<16>);
 
   bench.section("Latency hiding: more resident warps, or more loads in flight in each thread");
-  const std::vector<Timed> timed = bench.timeAllInTurn(forms);
-  bench.ratio(timed[fullest], timed.front());
-  bench.ratio(timed.back(), timed.front());
+  const Timings timed = bench.timeAllInTurn(data.countingBytes({kFactor, kAddend, 1}), forms);
+  for (const char* ours : {"warps_full", "loads_16"}) bench.ratio(timed[ours], timed["warps_4"]);
 }
 
 static void compareBranches(Bench& bench, const Arrays& data) {
   constexpr int kTimes = kMostMultiplyAdds;
   const Chain even(kFactor, kAddend, kTimes), odd(kOtherFactor, kAddend, kTimes);
   auto inGroups = [&](const char* name, const char* label, int size) {
-    return Form(name, label, data.countingFlops(even, odd, size), [&, size] {
+    auto run = [&, size] {
       multiplyAddInBranches(data.in, data.out, data.count, kTimes, size, data.stream);
-    });
+    };
+    return step(4, name, label, run).on(data.countingFlops(even, odd, size));
   };
   bench.section("Divergence: one float a thread, with " + formatCount(kTimes) + " multiply-adds");
-  bench.ladder(bench.timeAllInTurn(
-      {{"no_branch", "all threads run the same loop", data.countingFlops(even),
-        [&] { multiplyAdd(data.in, data.out, data.count, kTimes, data.stream); }},
+  bench.compare(
+      data.countingFlops(even),
+      {step(1, "no_branch", "all threads run the same loop", calling(multiplyAdd, data, kTimes)),
        inGroups("by_warp", "warps take different sides", kWarpSize),
-       inGroups("by_lane", "lanes take different sides", 1)}));
+       inGroups("by_lane", "lanes take different sides", 1)});
 }
 
 static void compareForms(Bench& bench) {

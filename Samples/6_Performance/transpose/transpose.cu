@@ -203,10 +203,6 @@ void transposeInLargeTiles(const float* in, float* out, Shape shape, cudaStream_
 
 // ---- Checking and timing ----
 
-#include <string>
-#include <vector>
-
-#include "helper_baselines.h"
 #include "helper_bench.h"
 #include "helper_cublas.h"
 
@@ -235,23 +231,22 @@ static void compareForms(Bench& bench, Shape shape, const std::string& suffix, b
   };
   const auto problem =
       Problem{{2 * bytes}, {deviceOutput(out.get(), count, expected)}}.in(stream).named(suffix);
-  std::vector<Form> forms;
-  auto add = [&](const char* name, const char* label, decltype(transposeNaively)* transpose) {
-    forms.emplace_back(name, label, problem, [&, transpose] { transpose(in, out, shape, stream); });
+  auto calling = [&](auto* function) {
+    return [&, function] { function(in, out, shape, stream); };
   };
-  add("naive", "scattered writes", transposeNaively);
-  add("tiled", "through a 32 x 32 shared tile", transposeInTiles);
-  add("padded", "no bank conflicts", transposeInPaddedTiles);
-  add("tuned", "a 128 x 64 tile", transposeInLargeTiles);
+  std::vector<Form> forms{
+      step(1, "naive", "scattered writes", calling(transposeNaively)),
+      step(2, "tiled", "through a 32 x 32 shared tile", calling(transposeInTiles)),
+      step(3, "padded", "no bank conflicts", calling(transposeInPaddedTiles)),
+      step(4, "tuned", "a 128 x 64 tile", calling(transposeInLargeTiles))};
   if (!timed) return bench.verifyAll(forms, problem);
 
-  bench.section("Transpose " + formatCount(shape.rows) + " x " + formatCount(shape.columns) +
-                " floats");
+  bench.section("Transpose " + formatShape(shape.rows, shape.columns) + " floats");
   const Cublas handle(stream);
-  forms.emplace_back("cublas", "library: cublasSgeam", problem,
-                     [&] { transposeWithCublas(handle, in, out, shape); });
-  forms.push_back(copyLimit(problem, out.get(), in.get(), count, values, "limit: copy the matrix"));
-  bench.ladderAndRivals(bench.timeAllInTurn(forms), 2);
+  forms.push_back(
+      library("cublas", "cublasSgeam", [&] { transposeWithCublas(handle, in, out, shape); }));
+  forms.push_back(copyLimit(problem, out.get(), in.get(), count, values, "copy the matrix"));
+  bench.compare(problem, forms);
 }
 
 int main(int argc, char** argv) {

@@ -9,7 +9,8 @@ target_compile_options(cuda_samples_common PRIVATE ${line_numbers})
 add_library(probe OBJECT probe/faults.cpp probe/forms.cpp probe/ownership.cpp)
 target_include_directories(probe PUBLIC probe)
 target_link_libraries(probe PUBLIC CudaSamples::Common)
-target_link_options(probe INTERFACE "LINKER:--wrap=_ZN7samples9variantOfERKNS_4FormE")
+target_link_options(probe INTERFACE "LINKER:--wrap=_ZNK7samples4Form7executeEv"
+                    "LINKER:--wrap=_ZNK7samples4Form5checkEv")
 
 function(add_probe target)
   set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")

@@ -5,6 +5,7 @@
 //   PROBE_DRIVER, PROBE_DEVICES, PROBE_FREE_BYTES
 //   PROBE_ANSWERS      If set, no call runs and all succeed, so those answers are all there is.
 //                      Any attribute that is not given is then 1.
+//   PROBE_REFUSAL      "name status": that function of the driver returns this in place of running.
 //   PROBE_DELAY        Each of the parent's kernels starts this many microseconds late.
 
 #include <cuda.h>
@@ -143,6 +144,11 @@ void changeAnswer(std::string_view, const char* name, void** function, Rest...) 
   swapIfNamed<DeviceGet>(name, function);
   swapIfNamed<DeviceGetAttribute>(name, function);
   swapIfNamed<TensorMapEncodeTiled>(name, function);
+  // This stand-in reads no argument, so it serves for every signature.
+  static int status = 0;
+  std::string refused;
+  std::istringstream(setting("REFUSAL")) >> refused >> status;
+  if (refused == name) *function = reinterpret_cast<void*>(+[] { return status; });
 }
 
 }  // namespace

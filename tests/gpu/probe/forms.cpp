@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <sstream>
 #include <vector>
 
@@ -11,9 +12,14 @@
 namespace probe {
 namespace {
 
+using samples::Form;
 using samples::Output;
 
 bool inChosenRun = false;
+
+bool isChosen(const Form& form) {
+  return ("," + setting("FORM") + ",").find("," + form.fullName() + ",") != std::string::npos;
+}
 
 template <typename T, typename Change>
 void change(void* element, Change changed) {
@@ -70,32 +76,29 @@ void afterLaunch(void** kernelArguments) {
   }
 }
 
-// The linker's names for samples::variantOf.
-samples::Variant realVariantOf(const samples::Form& form) asm(
-    "__real__ZN7samples9variantOfERKNS_4FormE");
-samples::Variant wrappedVariantOf(const samples::Form& form) asm(
-    "__wrap__ZN7samples9variantOfERKNS_4FormE");
+// The linker's names for two functions of samples::Form.
+void realExecute(const Form& form) asm("__real__ZNK7samples4Form7executeEv");
+void wrappedExecute(const Form& form) asm("__wrap__ZNK7samples4Form7executeEv");
+samples::Comparison realCheck(const Form& form) asm("__real__ZNK7samples4Form5checkEv");
+samples::Comparison wrappedCheck(const Form& form) asm("__wrap__ZNK7samples4Form5checkEv");
 
-samples::Variant wrappedVariantOf(const samples::Form& form) {
-  samples::Variant variant = realVariantOf(form);
-  if (variant.name != setting("FORM")) return variant;
+void wrappedExecute(const Form& form) {
+  if (isChosen(form) && setting("SPOIL") == "skip") return;
+  inChosenRun = isChosen(form);
+  realExecute(form);
+  inChosenRun = false;
+}
+
+samples::Comparison wrappedCheck(const Form& form) {
+  static std::map<std::string, int> checks;
   const std::string way = setting("SPOIL");
-  if (way == "skip") {
-    variant.run = [] {};
-  } else if (!setting("POKE").empty()) {
-    variant.run = [run = variant.run] {
-      inChosenRun = true;
-      run();
-      inChosenRun = false;
-    };
-  } else {
-    variant.check = [way, check = variant.check, &outputs = form.problem.outputs] {
-      static int checks = 0;
-      if (++checks == (way == "late" ? 2 : 1)) spoilAnEnd(outputs, way == "first");
-      return check();
-    };
+  if (isChosen(form) && way != "skip" && setting("POKE").empty() &&
+      ++checks[form.fullName()] == (way == "late" ? 2 : 1)) {
+    std::vector<Output> outputs = form.problem.outputs;
+    if (form.problem.lateOutput != nullptr) outputs.push_back(*form.problem.lateOutput);
+    spoilAnEnd(outputs, way == "first");
   }
-  return variant;
+  return realCheck(form);
 }
 
 }  // namespace probe

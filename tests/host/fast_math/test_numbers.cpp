@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "helper_compare.h"
-#include "helper_json.h"
+#include "helper_text.h"
 
 namespace samples {
 namespace {
@@ -26,7 +26,8 @@ TEST(FastMath, NoNanOrInfinityMatches) {
     for (const Tolerance tolerance : {Tolerance(kExact), Tolerance(0.5, 0.5)}) {
       for (const auto& [actual, expected] : {std::pair{&odd, &ones}, {&ones, &odd}, {&odd, &odd}}) {
         auto reference = [values = expected](std::size_t i) { return (*values)[i]; };
-        EXPECT_EQ(compareHost(actual->data(), 1000, reference, tolerance).matched, 0U) << text;
+        EXPECT_EQ(sliceComparer<float>(reference, tolerance)(actual->data(), 0, 1000).matched, 0U)
+            << text;
       }
     }
   }

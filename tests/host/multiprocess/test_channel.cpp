@@ -4,7 +4,7 @@
 
 #include "expect_text.h"
 #include "fixture.h"
-#include "helper_channel.h"
+#include "helper_multiprocess.h"
 
 namespace samples {
 namespace {

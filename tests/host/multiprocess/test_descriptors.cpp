@@ -19,7 +19,6 @@ TEST_F(Multiprocess, NoDescriptorTakesThePlaceOfAClosedStream) {
       for (const int stream : closed) close(stream);
       const auto ends = Channel::makePair();
       const SharedMemory memory(1);
-      const FileSweeper sweeper("");
       *static_cast<char*>(memory.data()) = 42;
       ends.first.send('d', memory.descriptor());
       Descriptor received;

@@ -50,11 +50,12 @@ void compareWithCublas(Bench& bench) {
   auto repeat = [&] {
     multiplyAddFours(data.in, data.out, data.count, kMostMultiplyAdds, data.stream);
   };
-  const auto [ceiling, library] = bench.timeInTurn(
-      {{"tuned", formatCount(kMostMultiplyAdds) + " multiply-adds on each float",
-        data.countingFlops({kFactor, kAddend, kMostMultiplyAdds}), repeat},
-       {"cublas", "library: cublasSgemm", product, [&] { multiplyWithCublas(handle, a, b, c); }}});
-  bench.rateRatio(ceiling, library);
+  const std::string label = formatCount(kMostMultiplyAdds) + " multiply-adds on each float";
+  bench.compare(product,
+                {step(2, "tuned", label, repeat)
+                     .on(data.countingFlops({kFactor, kAddend, kMostMultiplyAdds}))
+                     .byRate(),
+                 library("cublas", "cublasSgemm", [&] { multiplyWithCublas(handle, a, b, c); })});
 }
 
 }  // namespace

@@ -34,12 +34,12 @@ void compareWithCublas(Bench& bench, std::size_t count) {
   // cuBLAS adds in float, in an order that it does not state. Its sum is a tree of short chains,
   // so this allows a depth of a few hundred roundings.
   constexpr double kTolerance = 2e-5;
-  const auto [ring, library] =
-      bench.timeInTurn({{"ring", "the ring and an on-chip cache", data.problem(),
-                         [&] { normalizeByPlan(plan, data.vectors, data.stream); }},
-                        {"cublas", "library: cuBLAS dot and two scal", data.problem(kTolerance),
-                         [&] { normalizeWithCublas(handle, data.vectors, scale, data.stream); }}});
-  bench.ratio(ring, library);
+  auto withRing = [&] { normalizeByPlan(plan, data.vectors, data.stream); };
+  auto withCublas = [&] { normalizeWithCublas(handle, data.vectors, scale, data.stream); };
+  bench.compare(
+      data.problem(),
+      {step(6, "ring", "the ring and an on-chip cache", withRing),
+       library("cublas", "cuBLAS dot and two scal", withCublas).on(data.problem(kTolerance))});
 }
 
 }  // namespace

@@ -24,7 +24,6 @@ void square(const float* input, float* output, std::size_t count, cudaStream_t s
 
 // ---- Checking and timing ----
 
-#include "helper_baselines.h"
 #include "helper_bench.h"
 
 using namespace samples;
@@ -44,10 +43,9 @@ static void compareForms(Bench& bench, std::size_t count) {
       Problem{{2 * bytes}, {deviceOutput(output.get(), count, squared)}}.in(stream);
 
   bench.section("Square a vector of " + formatQuantity(count, "float"));
-  const auto kernel = bench.time("square", "one float a thread", squares,
-                                 [&] { square(input, output, count, stream); });
-  const auto copy = bench.time(copyLimit(squares, output.get(), input.get(), count, values));
-  bench.ratio(kernel, copy);
+  auto run = [&] { square(input, output, count, stream); };
+  bench.compare(squares, {step(1, "square", "one float a thread", run),
+                          copyLimit(squares, output.get(), input.get(), count, values)});
 }
 
 int main(int argc, char** argv) {

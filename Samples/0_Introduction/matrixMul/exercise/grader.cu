@@ -41,7 +41,7 @@ static void tryShape(Exercise& exercise, int m, int n, int k, bool timed) {
     checkCudaErrors(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero,
                                 test.output(), n));
   };
-  test.race(work, {"cublas", "library: cublasSgemm", test.problem(work), withCublas});
+  test.race(work, library("cublas", "cublasSgemm", withCublas).on(test.problem(work)));
 }
 
 int main(int argc, char** argv) {

@@ -55,7 +55,7 @@ static void tryCount(Exercise& exercise, std::size_t count, bool equal, bool tim
                                                         kBinCount + 1, 0, kBinCount,
                                                         static_cast<int>(count), exercise.stream));
   };
-  test.race({count}, cubForm("library: cub::DeviceHistogram", test.problem({count}), withCub));
+  test.race({count}, cubForm("cub::DeviceHistogram", test.problem({count}), withCub));
 }
 
 int main(int argc, char** argv) {

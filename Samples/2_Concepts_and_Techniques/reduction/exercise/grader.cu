@@ -66,7 +66,7 @@ static void tryCount(Exercise& exercise, std::size_t count, bool positive, bool 
     checkCudaErrors(cub::DeviceReduce::Sum(memory, bytes, values, test.output(),
                                            static_cast<int>(count), exercise.stream));
   };
-  test.race(work, cubForm("library: cub::DeviceReduce", test.problem(work), withCub));
+  test.race(work, cubForm("cub::DeviceReduce", test.problem(work), withCub));
 }
 
 int main(int argc, char** argv) {

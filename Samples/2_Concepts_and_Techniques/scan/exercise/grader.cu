@@ -50,7 +50,7 @@ static void tryCount(Exercise& exercise, std::size_t count, bool small, bool tim
     checkCudaErrors(cub::DeviceScan::InclusiveSum(memory, bytes, in, test.output(),
                                                   static_cast<int>(count), exercise.stream));
   };
-  test.race(work, cubForm("library: cub::DeviceScan", test.problem(work), withCub));
+  test.race(work, cubForm("cub::DeviceScan", test.problem(work), withCub));
 }
 
 int main(int argc, char** argv) {
