@@ -24,7 +24,8 @@ DEVICE = {
 def measurement(name="fast", median=100, **changes):
     times = {"median": median, "minimum": median / 2, "maximum": median * 2}
     fields = {"label": f"the {name} way", "section": "Add", "clock": "gpu", "unit": "us"}
-    return {"name": name, **fields, **times, "bytes": 5_000_000, **changes}
+    facts = {"role": "alternative", "step": None, "uses_gpu": True}
+    return {"name": name, **fields, **facts, **times, "bytes": 5_000_000, **changes}
 
 
 def result(sample="alpha", **changes):
@@ -34,14 +35,24 @@ def result(sample="alpha", **changes):
         "status": "passed",
         "reason": "1 check matched the reference",
         "device": dict(DEVICE),
-        "options": {"size": 1000, "seed": 1, "repeats": 21, "benchmark": True},
+        "options": {"size": 1000, "seed": 1, "repeats": 21, "benchmark": True, "own": {}},
         "checks": [{"name": "fast", "elements": 1000, "matched": 1000, "passed": True}],
         "measurements": [measurement()],
         "ratios": {},
         "observations": {},
         "notes": [],
+        "left_out": [],
         **changes,
     }
+
+
+def in_old_style(new):
+    """As version 0.3 and older wrote a result."""
+    old = json.loads(json.dumps(new))
+    del old["left_out"], old["options"]["own"]
+    for run in old["measurements"]:
+        del run["role"], run["step"], run["uses_gpu"]
+    return old
 
 
 class ReportTest(unittest.TestCase):

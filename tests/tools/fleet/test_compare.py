@@ -1,8 +1,9 @@
 """`compare`, on made-up fleets."""
 
 import json
+import re
 
-from reporting import DEVICE, REPOSITORY, result
+from reporting import DEVICE, REPOSITORY, in_old_style, result
 
 from .fleets import EARLIER, NOW, CompareTest, gpu, report, run, single, timed
 
@@ -84,29 +85,13 @@ class AmongPeers(CompareTest):
         )
 
     def test_forms_on_the_cpu_make_no_card_slow(self):
-        labels = ["no GPU, 12 threads, a task each", "every CPU core, no GPU", "CPU packs the rows"]
-        for label, status in [*((label, 0) for label in labels), ("host: launches", 1)]:
-            runs = [
-                run(i, timed(), timed(t, "host", label=label)) for i, t in enumerate((100, 300))
-            ]
+        for uses_gpu in (False, True):
+            facts = {"uses_gpu": uses_gpu, "label": "no GPU" if uses_gpu else "a kernel"}
+            runs = [run(i, timed(), timed(t, "host", **facts)) for i, t in enumerate((100, 300))]
             self.save(a=report("a", runs=runs))
-            self.compare(status=status)
-            self.compare("--only=alpha", status=status)
+            self.compare(status=int(uses_gpu))
+            self.compare("--only=alpha", status=int(uses_gpu))
             self.assertIn("alpha.host: 3.00x", self.compare("--only=alpha.host", status=1))
-
-    def test_a_busy_cpu_changes_nothing_in_the_published_results(self):
-        for folder in ("docs/results", "tests/released/f98e230/results"):
-            for name in ("UnifiedMemoryStreams", "simpleZeroCopy"):
-                published = REPOSITORY / folder / f"{name}.json"
-                busy = json.loads(published.read_text())
-                busy["device"]["uuid"] = "GPU-busy"
-                names = ("host", "cpu", "basic")  # The label of the last starts with CPU too.
-                on_cpu = [m for m in busy["measurements"] if m["name"].startswith(names)]
-                for each in on_cpu:
-                    each.update({key: each[key] * 9 for key in ("minimum", "median", "maximum")})
-                self.save(a=busy)
-                others = 2 * (len(busy["measurements"]) - len(on_cpu))
-                self.assertIn(f"Compared {others} of {others} ", self.compare(published, status=0))
 
     def test_a_waiver_is_a_note(self):
         waived = [run(i, sample="beta", status="waived", reason="no cuBLAS") for i in (0, 1)]
@@ -189,6 +174,46 @@ class WithABaseline(CompareTest):
 
     def test_released_results_without_a_uuid_are_a_baseline_for_their_model(self):
         self.expect_a_baseline_for_their_model(REPOSITORY / "tests/released/f98e230/results")
+
+
+def with_options(index, median, **own):
+    return run(index, timed(median), options={**result()["options"], "own": own})
+
+
+def unrecorded(index, median, *more):
+    each = run(index, timed(median), *more)
+    return {**each, "result": in_old_style(each["result"])}
+
+
+class OwnOptions(CompareTest):
+    def test_a_run_with_others_is_different_and_not_slow(self):
+        usual = [with_options(i, 100, radius=3, wc=True) for i in (0, 1)]
+        for own, remark in (
+            ({"radius": 7, "wc": True}, "ran alpha with --radius=7\n"),
+            ({"radius": 3, "wc": False}, "ran alpha without --wc\n"),
+        ):
+            self.save(a=report("a", runs=[*usual, with_options(2, 450, **own)]))
+            output = self.compare(status=1)
+            self.assertIn(remark, output)
+            self.assertNotIn("SLOW", output)
+
+    def test_their_order_an_unset_flag_and_the_device_make_no_difference(self):
+        first = with_options(0, 100, a=1, b="x")
+        self.save(a=report("a", runs=[first, with_options(1, 200, b="x", a=1, c=False, device=1)]))
+        self.assertIn("FAILED: 1 slow\n", self.compare(status=1))
+
+    def test_a_run_that_did_not_record_them_is_taken_to_have_the_usual_ones(self):
+        new = [with_options(i, 200, radius=radius) for i, radius in enumerate((7, 3, 3))]
+        self.save("old", a=report("a", runs=[unrecorded(i, 100) for i in range(3)], time=EARLIER))
+        self.save(a=report("a", runs=new))
+        output = self.compare("--baseline", "old", status=1)
+        self.assertEqual(re.findall(r"SLOW .* (GPU-a-\d)", output), ["GPU-a-1", "GPU-a-2"])
+
+    def test_such_runs_are_peers_of_each_other_and_of_new_ones(self):
+        on_cpu = timed(900, "host", label="no GPU, 12 threads")
+        for first in (unrecorded(0, 100), with_options(0, 100, radius=3)):
+            self.save(a=report("a", runs=[first, unrecorded(1, 200, on_cpu)]))
+            self.assertRegex(self.compare(status=1), "2 of 2 timings.*\nFAILED: 1 slow\n")
 
 
 class Input(CompareTest):

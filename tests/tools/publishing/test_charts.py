@@ -17,7 +17,7 @@ class Charts(ReportTest):
     def test_each_sample_with_figures_gets_one_linked_from_the_page(self):
         self.add(
             result(),
-            result("alpha_blas", measurements=[measurement("blas", 2500)]),
+            result("alpha_blas", measurements=[measurement("blas", 2500, role="library")]),
             result("beta", status="failed"),
         )
         self.page("--output", "docs/page.md", "--charts", "my charts")
@@ -59,11 +59,17 @@ class Charts(ReportTest):
         self.assertAlmostEqual(whole / part, 4, places=3)
 
     def test_the_library_and_the_limit_look_different(self):
-        runs = [measurement(label=label) for label in ("a", "b", "library: c", "limit: d")]
+        runs = [measurement(role="step", step=1), measurement(label="limit: only in words")]
+        runs += [measurement(role="library"), measurement(role="limit")]
         self.add(result(measurements=runs))
         first, second, library, limit = (style for _, style in self.bars())
         self.assertEqual(first, second)
         self.assertEqual(len({first, library, limit}), 3)
+
+    def test_steps_have_their_number_and_forms_left_out_are_named(self):
+        left_out = [{"name": name, "needs": "TMA"} for name in ("ring", "tuned")]
+        self.add(result(measurements=[measurement(role="step", step=2)], left_out=left_out))
+        self.assertRegex(self.chart(), "(?s)Step 2: fast.*Left out: ring, tuned")
 
     def test_the_bytes_depend_on_the_results_alone(self):
         self.add(result())

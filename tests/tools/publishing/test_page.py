@@ -12,20 +12,24 @@ EXPECTED = """## alpha
 |---|---|---|
 | Imaginary GPU: compute capability 8.6, 7 multiprocessors, 3.00 GiB | for CUDA 12.4 | 12.2 |
 
-Passed with `--benchmark --size=1000 --seed=1 --repeats=21`: 1 check matched the reference.
+Passed with `--benchmark --size=1000 --seed=1 --repeats=21 --mode=quick --radius=3 --wc`: right.
 
 **Add**
 
-| Form | What it does | Median | Min–max | GB/s | Clock |
-|---|---|--:|--:|--:|---|
-| `fast` | the fast way | 2.00 µs | 1.00–4.00 µs | 2,500 | GPU |
-| `slow` | the slow way | 1.00 ms | 0.500–2.00 ms | 5.00 | host |
+| Step | Form | What it does | Median | Min–max | GB/s | Clock |
+|---|---|---|--:|--:|--:|---|
+| 2 | `fast` | the fast way | 2.00 µs | 1.00–4.00 µs | 2,500 | GPU |
+|  | `slow` | the slow way | 1.00 ms | 0.500–2.00 ms | 5.00 | host |
 
 **Wait**
 
 | Form | What it does | Median | Min–max | GB/s | Clock |
 |---|---|--:|--:|--:|---|
 | `idle` | the idle way | 25.0 s | 12.5–50.0 s |  | GPU |
+
+| Left out | What it needs |
+|---|---|
+| `tuned` | a newer GPU |
 
 | Ratio | Speed |
 |---|--:|
@@ -46,12 +50,16 @@ Passed with `--benchmark --size=1000 --seed=1 --repeats=21`: 1 check matched the
 class Page(ReportTest):
     def test_a_sample_in_full(self):
         runs = [
-            measurement("fast", 2),
+            measurement("fast", 2, role="step", step=2),
             measurement("slow", 999.96, clock="host"),
             measurement("idle", 2.5e7, section="Wait", bytes=0),
         ]
+        own = {"radius": 3, "mode": "quick", "wc": True, "csv": False}
         self.add(
             result(
+                reason="right",
+                options={**result()["options"], "own": own},
+                left_out=[{"name": "tuned", "needs": "a newer GPU"}],
                 measurements=runs,
                 ratios={"fast_vs_slow": 499.98, "slow_vs_fast": 0.002, "odd": None},
                 observations={"footprint_bytes": 2**25, "share": 0.125},
@@ -60,12 +68,6 @@ class Page(ReportTest):
         )
         page = self.page()
         self.assertEqual(page[page.index("## alpha") :], EXPECTED)
-        for part in (
-            "\ncmake --workflow --preset benchmark\n",
-            "\nbuild/benchmark/bin/NAME --benchmark --json > docs/results/NAME.json\n",
-            "## Method",
-        ):
-            self.assertIn(part, page)
 
     def test_a_comparison_program_goes_under_its_sample(self):
         self.add(*map(result, ("Beta", "alpha_blas", "alpha", "alpha2", "lone_wolf")))

@@ -67,8 +67,8 @@ class RooflineData(ReportTest):
             counted("slow", 4, 100),
             counted("fast", 4, 200),
             counted("no_bytes", 4, 250, bytes=0),
-            counted("blas", 4, 300, label="library: blas"),
-            counted("peak", 4, 400, label="limit: peak"),
+            counted("blas", 4, 300, role="library"),
+            counted("peak", 4, 400, role="limit"),
             counted("fast_large", 8, 800, section="Large"),
         ]
         companion = result("alpha_blas", measurements=[counted("fast", 4, 399)])

@@ -50,6 +50,10 @@ class Reading(ReportTest):
             "rate_unit is missing": {"measurements": [measurement(rate=1)]},
             "expected GB/s or GFLOP/s": {"measurements": [measurement(rate=1, rate_unit="MB/s")]},
             "repeats is 2.5": {"measurements": [measurement(repeats=2.5)]},
+            'role is "best"; expected step or': {"measurements": [measurement(role="best")]},
+            "step is null": {"measurements": [measurement(role="step")]},
+            "left_out[0].needs is missing": {"left_out": [{"name": "tuned"}]},
+            "options.own.a is []": {"options": {**result()["options"], "own": {"a": []}}},
             "device.driver is 580": {"device": {**DEVICE, "driver": 580}},
             "host.cpu is 7": {"host": {"cpu": 7}},
             'time is "today"; expected a time': {"time": "today"},
@@ -64,7 +68,8 @@ class Reading(ReportTest):
         whole = result()
         file = self.results / "alpha.json"
         for holder in (whole, whole["device"], whole["options"], whole["measurements"][0]):
-            for key in set(holder) - {"checks", "index"}:  # The page shows neither.
+            # The first three are not read here, and older results lack the others.
+            for key in set(holder) - {"checks", "index", "step", "role", "own", "left_out"}:
                 value = holder.pop(key)
                 for replacement in ({}, {key: None}, {key: [[]]}):
                     holder.update(replacement)

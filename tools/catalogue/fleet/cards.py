@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from array import array
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from ..results.reader import Device, Result
 
-# The labels of forms whose time is the CPU's. They vary with the node's load, not with its cards.
-_ON_CPU = re.compile(r"\bno GPU\b|^CPU\b")
+UNRECORDED = ("?",)  # In place of a run's own options.
 
 
 class Task(NamedTuple):
@@ -26,7 +25,8 @@ class Task(NamedTuple):
     clock: str
     work: int
     rate_unit: str
-    on_cpu: bool
+    uses_gpu: bool  # If not, its time varies with the node's load, and not with its cards.
+    own_options: tuple[str, ...]
 
     @property
     def title(self) -> str:
@@ -35,8 +35,8 @@ class Task(NamedTuple):
     def is_chosen(self, only: set[str]) -> bool:
         """`only` holds samples and titles, or nothing for all. A CPU's form needs its own title."""
         if not only:
-            return not self.on_cpu
-        return self.title in only or (self.sample in only and not self.on_cpu)
+            return self.uses_gpu
+        return self.title in only or (self.sample in only and self.uses_gpu)
 
 
 Timing = tuple[float, float, float]  # The minimum, median and maximum, in microseconds.
@@ -51,11 +51,6 @@ class _Run(NamedTuple):
 class Verdict(NamedTuple):
     time: str
     tried: bool  # It passed or failed, and was not waived.
-
-
-@lru_cache(maxsize=4096)
-def _is_on_cpu(label: str) -> bool:
-    return bool(_ON_CPU.search(label))
 
 
 @lru_cache(maxsize=4096)
@@ -98,8 +93,9 @@ class Card:
         self.device = result.device
         if measured := [run for section in result.sections.values() for run in section]:
             setup = result.card, result.program, result.options["size"], result.benchmark
+            own = UNRECORDED if result.own_options is None else result.own_options
             tasks = [
-                Task(*setup, m.name, m.clock, m.work, m.rate_unit, _is_on_cpu(m.label))
+                Task(*setup, m.name, m.clock, m.work, m.rate_unit, m.uses_gpu, own)
                 for m in measured
             ]
             figures = [x for m in measured for x in (m.minimum, m.median, m.maximum)]
@@ -113,7 +109,7 @@ class Card:
         """Adds what another report said of this card, which may have moved to another slot."""
         newer, older = (other, self) if other.time > self.time else (self, other)
         self.model, self.file, self.time = newer.model, newer.file, newer.time
-        # The PyTorch scripts, for one, record neither a host nor an address.
+        # Some older results record neither a host nor an address.
         self.host = newer.host or older.host
         self.pci_address = newer.pci_address or older.pci_address
         self.device = newer.device or older.device
@@ -142,3 +138,16 @@ class Card:
         for _, tasks, figures in sorted(self.runs):
             newest.update(zip(tasks, zip(figures[::3], figures[1::3], figures[2::3])))
         return newest
+
+
+def assume_own_options(cards: list[Card]) -> None:
+    """A run that did not record its own options gets those with which most others did its work."""
+    runs = Counter(run.tasks for card in cards for run in card.runs)
+    votes: Counter[Task] = Counter()
+    for tasks, count in runs.items():
+        votes.update({task: count for task in tasks if task.own_options != UNRECORDED})
+    ranked = sorted(votes, key=lambda task: (votes[task], task))  # So the most common wins.
+    usual = {task._replace(own_options=UNRECORDED): task for task in ranked}
+    assumed = {tasks: tuple(usual.get(task, task) for task in tasks) for tasks in runs}
+    for card in cards:
+        card.runs = [run._replace(tasks=assumed[run.tasks]) for run in card.runs]

@@ -11,6 +11,7 @@ from pathlib import Path
 from ..errors import CatalogueError
 from ..results.json_tree import printable
 from . import slowness
+from .cards import assume_own_options
 from .findings import findings
 from .logs import STANDARD_INPUT
 from .reading import read_fleet
@@ -109,6 +110,7 @@ def run(args: argparse.Namespace) -> int:
     baseline = read_fleet(args.baseline) if args.baseline else None
     only = set(args.only)
     earlier = baseline.cards if baseline else {}
+    assume_own_options([*fleet.cards.values(), *earlier.values()])
     comparison = slowness.compare(fleet.cards, earlier, args.tolerance, only)
     found = findings(fleet, baseline, comparison, only, args.allow_differences)
     for finding in found:

@@ -12,7 +12,7 @@ from statistics import median_high
 from typing import Generic, NamedTuple, TypeVar
 
 from ..results.figures import figure
-from .cards import Card, Task
+from .cards import UNRECORDED, Card, Task
 from .nodes import Node
 
 MEMORY_TOLERANCE = 0.02  # Drivers reserve different amounts. ECC on GDDR memory takes 6%.
@@ -114,6 +114,11 @@ def _how_unlike(missing: frozenset[Task], own: frozenset[Task]) -> tuple[str, st
         if benchmark != theirs.benchmark:
             return "ran", f"{'with' if benchmark else 'without'} --benchmark"
         return "ran", f"with --size={size}, not {theirs.size}"
+    usual, ours = theirs.own_options, min(own, default=theirs).own_options
+    if usual != ours and UNRECORDED not in (usual, ours):
+        if given := [word for word in ours if word not in usual]:
+            return "ran", f"with {' '.join(given)}"
+        return "ran", f"without {' '.join(word for word in usual if word not in ours)}"
     if untimed := {task.name for task in missing} - {task.name for task in own}:
         return "ran", f"without {', '.join(sorted(untimed))}"
     return "timed other work in", "(another seed or version can cause this)"

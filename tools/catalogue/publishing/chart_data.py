@@ -11,7 +11,7 @@ from ..results import figures
 from ..results.reader import Measurement, Result
 from . import headlines
 
-FORM, LIBRARY, LIMIT = "form", "library", "limit"
+FORM, LIBRARY, LIMIT = "form", "library", "limit"  # Steps and alternatives are drawn alike.
 SHARES_FILE = "all.svg"  # No sample can have this name, or the next.
 ROOFLINE_FILE = "cuda_samples_roofline.svg"
 
@@ -35,6 +35,7 @@ class Panel(NamedTuple):
 class SampleChart(NamedTuple):
     heading: str
     panels: list[Panel]
+    left_out: list[str]
 
 
 class Share(NamedTuple):
@@ -76,15 +77,7 @@ def is_drawn(file: Path, data: SampleChart | list[Share] | Roofline) -> bool:
     return file.is_file() and fingerprint(data).encode() in file.read_bytes()
 
 
-def kind_of(run: Measurement, library: str = "") -> str:
-    """`library` is the suffix of a comparison program, which calls that form after it."""
-    for kind in (LIBRARY, LIMIT):
-        if run.label.startswith(f"{kind}:"):
-            return kind
-    return LIBRARY if library and f"{run.name}_".startswith(f"{library}_") else FORM
-
-
-def _panel(title: str, runs: list[Measurement], library: str) -> Panel:
+def _panel(title: str, runs: list[Measurement]) -> Panel:
     """Rates, which stay fair where forms do different amounts of work, if these runs have them."""
     unit, scale = figures.time_unit(max(run.maximum for run in runs))
     bars = []
@@ -97,7 +90,9 @@ def _panel(title: str, runs: list[Measurement], library: str) -> Panel:
             text = f"{figures.rate(run)}, {text}" if same_work else figures.rate(run)
         else:
             length, low, high = run.median / scale, run.minimum / scale, run.maximum / scale
-        bars.append(Bar(run.name, run.label, kind_of(run, library), length, low, high, text))
+        name = run.name if run.step is None else f"Step {run.step}: {run.name}"
+        kind = run.role if run.role in (LIBRARY, LIMIT) else FORM
+        bars.append(Bar(name, run.label, kind, length, low, high, text))
     axis = f"{runs[0].rate_unit}; longer" if runs[0].rate else f"time in {unit}; shorter"
     return Panel(title, f"{axis} is faster", bars)
 
@@ -109,13 +104,13 @@ def sample_chart(sample: str, results: list[Result]) -> SampleChart:
     for result in results:
         source = result.program if len(cards) == 1 else f"{result.program} on {result.card}"
         start = "" if source == sample else f"{source}: "
-        library = result.program[len(sample) + 1 :]
         for title, runs in result.sections.items():
             by_unit: dict[str, list[Measurement]] = {}
             for run in runs:
                 by_unit.setdefault(run.rate_unit if run.rate else "", []).append(run)
-            panels += [_panel(start + title, alike, library) for alike in by_unit.values()]
-    return SampleChart(f"{sample} on {min(cards)}" if len(cards) == 1 else sample, panels)
+            panels += [_panel(start + title, alike) for alike in by_unit.values()]
+    heading = f"{sample} on {min(cards)}" if len(cards) == 1 else sample
+    return SampleChart(heading, panels, [name for result in results for name in result.left_out])
 
 
 def shares(entries: list[Entry], results: list[Result], problems: list[str]) -> list[Share]:

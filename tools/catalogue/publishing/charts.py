@@ -124,8 +124,11 @@ def draw_sample(chart: SampleChart) -> bytes:
 
     kinds = {bar.kind for panel in chart.panels for bar in panel.bars}
     names = {FORM: "A form in the sample", LIBRARY: "The library", LIMIT: "The limit"}
+    title = [_text(chart.heading, 100), "Bars are medians; whiskers span all the repeats"]
+    if chart.left_out:
+        title.append(_text(f"Left out: {', '.join(chart.left_out)}", 100))
     return _svg(
-        _text(chart.heading, 100) + "\nBars are medians; whiskers span all the repeats",
+        "\n".join(title),
         _BAR_PITCH * sum(bars) + _AROUND_PANEL * len(bars),
         {kind: name for kind, name in names.items() if kind in kinds},
         fingerprint(chart),

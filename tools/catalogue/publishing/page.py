@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -55,9 +56,12 @@ def _introduce_machine(usual: str, results: list[Result]) -> str:
 
 
 def _measurements(runs: list[Measurement], usual_repeats: int) -> str:
-    columns = {
-        "Form": [identifier(run.name) for run in runs],
-        "What it does": [escape(run.label) for run in runs],
+    steps = ["" if run.step is None else str(run.step) for run in runs]
+    columns = {"Step": steps} if any(steps) else {}
+    columns["Form"] = [identifier(run.name) for run in runs]
+    columns["What it does"] = [escape(run.label) for run in runs]
+    first_figure = len(columns)
+    columns |= {
         "Median": [figures.median(run) for run in runs],
         "Min–max": [figures.spread(run) for run in runs],
     }
@@ -68,7 +72,7 @@ def _measurements(runs: list[Measurement], usual_repeats: int) -> str:
         columns["Rate"] = [figures.rate(run) for run in runs]
     if any(run.repeats != usual_repeats for run in runs):
         columns["Repeats"] = [str(run.repeats) for run in runs]
-    numeric = range(2, len(columns))
+    numeric = range(first_figure, len(columns))
     columns["Clock"] = ["GPU" if run.clock == "gpu" else "host" for run in runs]
     return _table(list(columns), map(list, zip(*columns.values())), *numeric)
 
@@ -85,7 +89,8 @@ def _program(result: Result, usual_machine: str) -> Iterator[str]:
     if not result.passed:
         yield f"**{result.status.upper()}**, so there are no figures: {escape(result.reason)}"
         return
-    options = " ".join(f"--{name}={value}" for name, value in result.options.items())
+    common = [f"--{name}={value}" for name, value in result.options.items()]
+    options = shlex.join([*common, *(result.own_options or ())]).replace("`", "\ufffd")
     if result.options["size"] == 0:  # It has no problem to solve, and so none of these options.
         yield f"Passed: {escape(result.reason)}."
     elif result.benchmark:
@@ -96,6 +101,9 @@ def _program(result: Result, usual_machine: str) -> Iterator[str]:
         if title:
             yield f"**{escape(title)}**"
         yield _measurements(runs, result.options["repeats"])
+    if forms := result.left_out.items():
+        rows = ([identifier(name), escape(needs) or "See the note below"] for name, needs in forms)
+        yield _table(["Left out", "What it needs"], rows)
     for header, values, text in (
         (["Ratio", "Speed"], result.ratios, figures.ratio),
         (["Observation", "Value"], result.observations, _observation),

@@ -7,7 +7,7 @@ from ..metadata.entry import Entry
 from ..metadata.schema import suggestion
 from ..metadata.xml_tree import Element
 from ..results.reader import Measurement, Result
-from .chart_data import FORM, Point, Roofline, kind_of
+from .chart_data import LIBRARY, LIMIT, Point, Roofline
 
 # The observations by which a program says that it has measured them.
 MEMORY_CEILING = "memory_ceiling_gb_per_second"
@@ -26,7 +26,7 @@ def _point(result: Result, run: Measurement, flops_per_byte: float) -> Point:
 def _counted_points(result: Result) -> list[Point]:
     """The sample's own forms in the first section that counts both operations and bytes."""
     for runs in result.sections.values():
-        own = [run for run in runs if kind_of(run) == FORM and run.flops and run.bytes_moved]
+        own = [r for r in runs if r.role not in (LIBRARY, LIMIT) and r.flops and r.bytes_moved]
         if own:
             return [_point(result, run, run.flops / run.bytes_moved) for run in own]
     return []

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from ..errors import CatalogueError
 from ..metadata.entry import name_problem
-from . import json_tree
+from . import json_tree, migration
 from .json_tree import Value
 
 SCHEMA = 1
+ROLES = ("step", "library", "limit", "alternative")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,9 @@ class Measurement(NamedTuple):
     rate_unit: str
     repeats: int
     bytes_moved: int  # Also where the rate counts operations.
+    role: str
+    step: int | None
+    uses_gpu: bool
 
     @property
     def flops(self) -> int:
@@ -64,10 +68,12 @@ class Result:
     version: str
     benchmark: bool = False
     options: dict[str, int] = field(default_factory=dict)
+    own_options: tuple[str, ...] | None = None  # Such as --radius=3. None if not recorded.
     sections: dict[str, list[Measurement]] = field(default_factory=dict)
     ratios: dict[str, float | None] = field(default_factory=dict)
     observations: dict[str, float | None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # What each such form needs, if known.
 
     @property
     def passed(self) -> bool:
@@ -111,7 +117,7 @@ def _rate(item: Value, median: float) -> tuple[int, float, str]:
     return size if unit == "GB/s" else item["flops"].count(), rate, unit
 
 
-def _measurement(item: Value, usual_repeats: int) -> Measurement:
+def _measurement(item: Value, program: str, usual_repeats: int) -> Measurement:
     item.text_at("unit", "us")
     median = item.number_at("median")
     minimum, maximum = item.number_at("minimum"), item.number_at("maximum")
@@ -127,7 +133,27 @@ def _measurement(item: Value, usual_repeats: int) -> Measurement:
     own_repeats = item.optional("repeats")
     repeats = own_repeats.count() if own_repeats else usual_repeats
     rate, size = _rate(item, median), item["bytes"].count()
-    return Measurement(name, label, clock, median, minimum, maximum, *rate, repeats, size)
+    if item.optional("role"):
+        role, uses_gpu = item.text_at("role", *ROLES), item["uses_gpu"].flag()
+    else:
+        role, uses_gpu = migration.role_and_gpu_use(program, name, label)
+    step = item["step"].count() if role == "step" else None
+    times = median, minimum, maximum
+    return Measurement(name, label, clock, *times, *rate, repeats, size, role, step, uses_gpu)
+
+
+def _own_options(own: Value) -> tuple[str, ...]:
+    """As a command line has them. A sample's own --device picks a card, and changes no work."""
+    words = []
+    for name, option in sorted(own.members().items()):
+        if name == "device" or option.value is False:
+            continue
+        if option.value is True:
+            words.append(f"--{name}")
+        else:
+            value = option.text() if isinstance(option.value, str) else option.number()
+            words.append(f"--{name}={value}")
+    return tuple(words)
 
 
 def require_schema(root: Value) -> None:
@@ -158,12 +184,18 @@ def result_from(root: Value) -> Result:
 
     result.benchmark = root["options"]["benchmark"].flag()
     result.options = {key: root["options"][key].count() for key in ("size", "seed", "repeats")}
+    if own := root["options"].optional("own"):
+        result.own_options = _own_options(own)
     for item in root["measurements"].items():
-        run = _measurement(item, result.options["repeats"])
+        run = _measurement(item, result.program, result.options["repeats"])
         result.sections.setdefault(item.text_at("section"), []).append(run)
     result.ratios = root["ratios"].named_numbers()
     result.observations = root["observations"].named_numbers()
     result.notes = [note.text() for note in root["notes"].items()]
+    if forms := root.optional("left_out"):
+        result.left_out = {form.text_at("name"): form.text_at("needs") for form in forms.items()}
+    else:
+        result.left_out = migration.left_out(result.notes)
     return result
 
 
