@@ -15,7 +15,7 @@ PATIENCE = 120  # Seconds. Only a test that is failing waits so long.
 
 # Each stand-in notes how it was called. $gpu is the last digit of a made-up UUID, so its index.
 PRELUDE = r"""#!/bin/sh
-name=${0##*/} file=/dev/null checks='{"name": "sum", "passed": true}' notes=
+name=${0##*/} file=/dev/null checks='{"name": "sum", "passed": true}' left_out=
 gpu=${CUDA_VISIBLE_DEVICES#"${CUDA_VISIBLE_DEVICES%?}"}
 device='{"uuid": "GPU-00000000-0000-0000-0000-00000000000'$gpu'"}'
 for word; do case $word in --json-file=*) file=${word#*=} ;; esac; done
@@ -23,7 +23,7 @@ echo "$name $CUDA_VISIBLE_DEVICES $*" >> calls
 result() {
   printf '{"schema": 1, "sample": "%s", "status": "%s", "device": %s, ' \
     "$name" "$1" "$device" > "$file"
-  printf '"checks": [%s], "notes": [%s]}\n' "$checks" "$notes" >> "$file"
+  printf '"checks": [%s], "left_out": [%s]}\n' "$checks" "$left_out" >> "$file"
 }
 pass() { result passed; echo 'PASSED: all is well'; exit 0; }
 fail() { result failed; echo "FAILED: $1"; exit 1; }

@@ -22,6 +22,7 @@ class Results(CheckTest):
         values += [b"", b"[1 2]", b'"\n"', b'"\0"', b'"\xff"', b'"\xed\xa0\x80"', 100000 * b"["]
         whole = START + b"1}"
         others = [b"", b"[]", whole[:-1], whole + b"\n" + whole, whole.replace(b"1", b"2", 1)]
+        others.append(START + b'1, "left_out": [{"name": "tuned"}]}')
         for text in [START + value + b"}\n" for value in values] + others:
             with self.subTest(text[len(START) :][:40]):
                 run = self.run_with(text, code=1)

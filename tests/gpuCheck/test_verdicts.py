@@ -79,10 +79,16 @@ class Verdicts(CheckTest):
 
     def test_forms_that_were_left_out_are_shown(self):
         self.machine(gpus=2)
-        notes = r'"Left out: \"tuned\".\u0020No TMA.", "The ring has 4 slots."'
-        self.stand_in("beta", f"[ $gpu = 0 ] || notes='{notes}'")
+        needs = {"ring": "TMA", "mma": r"\"sm_80\"\u0020code", "tuned": "TMA"}
+        forms = ", ".join(f'{{"name": "{name}", "needs": "{needs[name]}"}}' for name in needs)
+        self.stand_in("beta", f"[ $gpu = 0 ] || left_out='{forms}'")
         self.check("--strict", code=0)
-        entry = '\nbeta passed without some forms on GPU 1:\n  Left out: "tuned". No TMA.\n\n'
+        entry = (
+            "\nbeta passed without some forms on GPU 1:\n"
+            '  mma needs "sm_80" code\n'
+            "beta passed without some forms on GPU 1:\n"
+            "  ring, tuned need TMA\n\n"
+        )
         self.assertIn(entry, self.text)
 
     def test_a_seed_reaches_every_sample_that_has_inputs(self):

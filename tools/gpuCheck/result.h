@@ -1,6 +1,7 @@
 // A sample's JSON object, and the few values of it that gpuCheck needs.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -14,7 +15,7 @@ struct Result {
   std::string uuid;  // Empty if the sample opened no device.
   int passedChecks = 0;
   int failedChecks = 0;
-  Words leftOut;  // Its notes about forms that it did not run.
+  std::map<std::string, Words> leftOut;  // The forms that it could not run, by what they need.
 };
 
 // Nothing, unless `text` is one whole object of schema 1.

@@ -111,7 +111,12 @@ std::string reasons(const Check& check, Status status) {
 
 std::string formsLeftOut(const Check& check) {
   return entries(check, "passed without some forms", [](const Run& run) {
-    return run.status == Status::kPassed && run.result ? run.result->leftOut : Words{};
+    Words sentences;
+    if (run.status != Status::kPassed || !run.result) return sentences;
+    for (const auto& [needs, forms] : run.result->leftOut) {
+      sentences.push_back(join(forms, ", ") + (forms.size() == 1 ? " needs " : " need ") + needs);
+    }
+    return sentences;
   });
 }
 
