@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "publishing": {"metadata", "results"},
     "grading": {"metadata", "publishing", "results"},
     "authoring": {"metadata", "publishing"},
-    "pytorch": {"authoring", "metadata"},
+    "pytorch": {"authoring", "metadata", "results"},
 }
 
 

@@ -77,7 +77,10 @@ class Wording(unittest.TestCase):
             self.assertIn(words, advice.next_step(REPOSITORY, exercise, share))
 
     def test_the_table_has_a_row_for_each_file_and_ends_with_the_worst_verdict(self):
-        result = {"measurements": [{"median": 1500}], "ratios": {"solve_vs_reference": 0.5}}
+        result = {
+            "measurements": [{"name": "solve", "median": 1500}],
+            "ratios": {"solve_vs_reference": 0.5},
+        }
         verdicts = [("a.cu", Verdict("passed", "", result)), ("b\nPASSED", Verdict("waived", ""))]
         self.assertEqual(
             text.table(verdicts)[1:],

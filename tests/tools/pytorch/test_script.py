@@ -20,18 +20,19 @@ sys.exit(run(__file__, "A test", Size("Things", 3, 4), main))
 """
 # With this in its place, only bench.py is left untested. gpu.<sample>.pytorch runs that.
 BENCH = """
+from ..results.writer import Device
 from . import building
 
 class Bench:
-    def __init__(self, entry, report, folder):
+    def __init__(self, entry, options, report, folder):
         self.report, self.build = report, building.prepare(entry, 90, folder)
-        report.device = dict(name="Card", compute_capability="9.0", multiprocessors=1)
-        report.device.update(memory_bytes=1, driver_cuda="13.0", toolkit="13.0")
+        report.device = Device(0, "Card", "9.0", 1, 1, "13.0", "13.0")
 """
 TIMING = (
     "bench.report.check('ours', 5, 5); "
-    "bench.report.measure('Both', 'ours', 'a kernel', [3, 1, 2], 8000, 0); "
-    "bench.report.measure('Both', 'eager', 'library: PyTorch', [6], 8000, 0); "
+    "bench.report.add_measurement('Both', 'ours', 'a kernel', [3, 1, 2], 8000, 0, 'step', 4); "
+    "bench.report.add_measurement('Both', 'eager', 'PyTorch', [6], 8000, 0, 'library', None); "
+    "bench.report.leave_out('cudnn', 'a newer GPU'); "
     "bench.report.ratio('ours_vs_eager', 'ours', 'eager')"
 )
 
@@ -92,7 +93,10 @@ class Script(ScratchTest):
         script = self.script(TIMING)
         self.assertRegex(self.python(script), r"ours +a kernel +2.0 us 100% +4 GB/s\n")
         self.write("results/tiny_pytorch.json", self.python(script, "--benchmark", "--json"))
-        self.assertRegex(self.tool("report", self.root / "results"), r"ours_vs_eager.*3\.00")
+        self.assertRegex(
+            self.tool("report", self.root / "results"),
+            r"(?s)\| 4 \| `ours`.*library: PyTorch.*`cudnn` \| a newer GPU.*_vs_eager` \| 3\.00",
+        )
 
     def test_a_failed_check_shows_no_figures(self):
         self.pretend_there_is_a_gpu()

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import socket
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
 from typing import Any
 
-from ..results.reader import SCHEMA
+from ..results.writer import Record
 
 
 @dataclass
@@ -25,27 +23,11 @@ class Verdict:
 
     @property
     def microseconds(self) -> float | None:
-        times = (run["median"] for run in self.result.get("measurements", []))
-        return next(times, None)
+        runs = self.result.get("measurements", [])
+        return next((run["median"] for run in runs if run["name"] == "solve"), None)
 
     def as_json(self, exercise: str, file: str) -> dict[str, Any]:
-        without_a_run = {
-            "schema": SCHEMA,
-            "sample": exercise,
-            "status": self.status,
-            "reason": self.reason,
-            "device": None,
-            "options": {},
-            "checks": [],
-            "measurements": [],
-            "ratios": {},
-            "observations": {},
-            "notes": [],
-            "version": None,
-            "host": {"name": socket.gethostname(), "cpu": None},
-            "time": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        }
-        whole = {**without_a_run, **self.result, "reason": self.reason}
+        whole = {**Record(exercise).as_json(self.status, ""), **self.result, "reason": self.reason}
         notes = [*self.result.get("notes", []), *filter(None, [self.advice])]
         return {**whole, "notes": notes, "output": self.output, "file": file}
 

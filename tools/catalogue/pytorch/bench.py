@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import ctypes
 import os
 from collections.abc import Callable, Sequence
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import torch  # type: ignore[import-not-found, unused-ignore]
 
 from ..metadata.entry import Entry
+from ..results.writer import Device
 from . import building
 from .report import Failure, Report, Waiver
 
@@ -25,6 +27,8 @@ class Form(NamedTuple):
     name: str  # With its suffix, up to 14 characters fit the table,
     label: str  # and up to 30 here.
     run: Callable[[], Any]  # Returns a tensor, or several.
+    role: str = "alternative"  # Or "step", "library" or "limit".
+    step: int | None = None  # The number of a step.
 
 
 def _driver_cuda() -> str:
@@ -48,20 +52,24 @@ def _open_device(index: int) -> Any:
 
 
 class Bench:
-    def __init__(self, entry: Entry, report: Report, folder: Path) -> None:
-        self.options, self._report = report.options, report
+    def __init__(
+        self, entry: Entry, options: argparse.Namespace, report: Report, folder: Path
+    ) -> None:
+        self.options, self._report = options, report
         device = _open_device(self.options.device)
-        report.device = {
-            "index": self.options.device,
-            "name": device.name,
-            "compute_capability": f"{device.major}.{device.minor}",
-            "multiprocessors": device.multi_processor_count,
-            "memory_bytes": device.total_memory,
-            "driver_cuda": _driver_cuda(),
-            "toolkit": torch.version.cuda,
-        }
-        if hasattr(device, "uuid"):  # From PyTorch 2.5.
-            report.device["uuid"] = f"GPU-{device.uuid}"
+        report.device = Device(
+            index=self.options.device,
+            name=device.name,
+            compute_capability=f"{device.major}.{device.minor}",
+            multiprocessors=device.multi_processor_count,
+            memory_bytes=device.total_memory,
+            driver_cuda=_driver_cuda(),
+            toolkit=torch.version.cuda,
+            uuid=f"GPU-{device.uuid}",
+        )
+        if hasattr(device, "pci_domain_id"):  # Only newer versions of PyTorch have it.
+            bus = f"{device.pci_domain_id:04x}:{device.pci_bus_id:02x}"
+            report.device.pci_address = f"{bus}:{device.pci_device_id:02x}.0"
         self.capability: int = 10 * device.major + device.minor
         if not entry.support.allows(self.capability):
             raise Waiver(f"{entry.name} needs {entry.support}")
@@ -72,6 +80,9 @@ class Bench:
 
     def note(self, sentence: str) -> None:
         self._report.notes.append(sentence)
+
+    def leave_out(self, name: str, needs: str) -> None:
+        self._report.leave_out(name, needs)
 
     def passed(self, name: str) -> None:
         """Records a check that raises its own error if it fails, as opcheck does."""
@@ -112,17 +123,17 @@ class Bench:
     def time_in_turn(
         self,
         section: str,
-        forms: Sequence[tuple[str, str, Callable[[], Any]]],
+        forms: Sequence[tuple[Any, ...]],
         expected: Sequence[Expected],
         size: int,
         flops: int = 0,
         suffix: str = "",
     ) -> None:
-        """Checks and times each (name, label, function), and gives the first one's ratios.
+        """Checks and times each form, a tuple of Form's fields, and gives the first one's ratios.
 
         `size` is the bytes that one run moves. A suffix, such as "_causal", ends every name.
         """
-        named = [Form(name + suffix, label, run) for name, label, run in forms]
+        named = [Form(name + suffix, *rest) for name, *rest in forms]
         for form in named:
             self._run_and_check(form.name, form, expected)
         times: dict[str, list[float]] = {form.name: [] for form in named}
@@ -131,7 +142,10 @@ class Bench:
                 times[form.name].append(self._time(form))
         for form in named:
             self._run_and_check(f"{form.name} after timing", form, expected)
-            self._report.measure(section, form.name, form.label, times[form.name][1:], size, flops)
+            counted = times[form.name][1:]
+            self._report.add_measurement(
+                section, form.name, form.label, counted, size, flops, form.role, form.step
+            )
         for other in named[1:]:
             self._report.ratio(f"{forms[0][0]}_vs_{other.name}", named[0].name, other.name)
 

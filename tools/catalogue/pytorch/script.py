@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from ..errors import CatalogueError
 from ..metadata.entry import Entry, read_entry
+from ..results import writer
 from .report import Failure, Report, Waiver
 
 if TYPE_CHECKING:
@@ -64,15 +65,17 @@ def _parse(description: str, size: Size) -> argparse.Namespace:
     return options
 
 
-def _attempt(entry: Entry, report: Report, main: Callable[[Bench], None]) -> None:
+def _attempt(
+    entry: Entry, options: argparse.Namespace, report: Report, main: Callable[[Bench], None]
+) -> None:
     if not importlib.util.find_spec("torch"):
         raise Waiver("PyTorch is not installed")
     from .bench import Bench
 
     # A new folder each time: PyTorch waits for ever on the lock that a killed build leaves in one.
-    folder = tempfile.mkdtemp(prefix=f"{report.program}-")
+    folder = tempfile.mkdtemp(prefix=f"{report.sample}-")
     try:
-        main(Bench(entry, report, Path(folder)))
+        main(Bench(entry, options, report, Path(folder)))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
     if not report.checks:
@@ -83,10 +86,11 @@ def run(script: str, description: str, size: Size, main: Callable[[Bench], None]
     """Calls main, unless this machine cannot run it. Returns the exit code."""
     options = _parse(description, size)
     folder = Path(script).resolve().parents[1]
-    report = Report(f"{folder.name}_pytorch", options)
+    recorded = writer.options(options.size, options.seed, options.repeats, options.benchmark)
+    report = Report(f"{folder.name}_pytorch", recorded)
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            _attempt(read_entry(folder / "info.xml"), report, main)
+            _attempt(read_entry(folder / "info.xml"), options, report, main)
         status, reason = "passed", f"all {len(report.checks)} checks passed"
     except Waiver as waiver:
         status, reason = "failed" if options.strict else "waived", str(waiver)
@@ -95,6 +99,8 @@ def run(script: str, description: str, size: Size, main: Callable[[Bench], None]
     except Exception as error:  # Such as a compiler's messages, which are too long for a verdict.
         traceback.print_exc()
         status, reason = "failed", f"{type(error).__name__}: {error}".splitlines()[0][:200]
+    if status != "passed":
+        report.measurements, report.ratios = [], {}
     if options.json:
         print(json.dumps(report.as_json(status, reason)))
     else:

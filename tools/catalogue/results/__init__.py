@@ -1,1 +1,1 @@
-"""Reads the JSON that samples print, and formats its numbers."""
+"""Reads and writes the JSON that samples print, and formats its numbers."""

@@ -112,8 +112,8 @@ def library_forms(bench, inputs, suffix):
 
     forms = []
     for name, label, back_end in [
-        ("cudnn", "library: cuDNN", SDPBackend.CUDNN_ATTENTION),
-        ("flash", "library: FlashAttention-2", SDPBackend.FLASH_ATTENTION),
+        ("cudnn", "cuDNN", SDPBackend.CUDNN_ATTENTION),
+        ("flash", "FlashAttention-2", SDPBackend.FLASH_ATTENTION),
     ]:
         form = partial(in_pytorch, back_end, *inputs)
         try:
@@ -121,10 +121,11 @@ def library_forms(bench, inputs, suffix):
                 warnings.simplefilter("ignore")  # PyTorch warns of each back end that it skips.
                 form()
         except RuntimeError as error:
-            bench.note(f"Left out: {name}{suffix}. {str(error).splitlines()[0]}")
+            said = str(error).splitlines()[0]
+            bench.leave_out(name + suffix, f"a GPU and inputs that {label} accepts ({said})")
         else:
-            forms.append((name, label, form))
-    return forms or [("default", "library: PyTorch's choice", partial(in_pytorch, None, *inputs))]
+            forms.append((name, label, form, "library"))
+    return forms or [("default", "PyTorch's choice", partial(in_pytorch, None, *inputs), "library")]
 
 
 def main(bench):
@@ -132,13 +133,14 @@ def main(bench):
     check_results(bench, attend)
     check_errors(bench, attend)
 
-    tokens, label = bench.options.size, f"the lesson's step {torch.ops.flashAttention.step()}"
+    tokens, step = bench.options.size, torch.ops.flashAttention.step()
     q, k, v = random_inputs(4, 16, tokens, 128)
     for causal, suffix in [(False, ""), (True, "_causal")]:
         inputs = q, k, v, causal
+        ours = "lesson", f"the lesson's step {step}", partial(attend, *inputs), "step", step
         bench.time_in_turn(
             f"From PyTorch: {tokens:,} tokens, 64 heads in all, head size 128{causal * ', causal'}",
-            [("lesson", label, partial(attend, *inputs)), *library_forms(bench, inputs, suffix)],
+            [ours, *library_forms(bench, inputs, suffix)],
             expected_of(*inputs),
             size=4 * q.nbytes,
             flops=(2 if causal else 4) * q.numel() * tokens,

@@ -104,9 +104,9 @@ def main(bench):
     inputs = random_inputs(rows, length)
     compiled = torch.compile(in_pytorch, fullgraph=True)
     forms = [
-        ("operator", "the lesson's step 4", partial(add_and_norm, *inputs)),
-        ("eager", "library: PyTorch, eager", partial(in_pytorch, *inputs)),
-        ("compiled", "library: torch.compile", partial(compiled, *inputs)),
+        ("operator", "the lesson's step 4", partial(add_and_norm, *inputs), "step", 4),
+        ("eager", "PyTorch, eager", partial(in_pytorch, *inputs), "library"),
+        ("compiled", "torch.compile", partial(compiled, *inputs), "library"),
     ]
     section = f"From PyTorch: {rows:,} rows of length {length:,}"
     bench.time_in_turn(section, forms, expected_of(*inputs), size=4 * inputs[0].nbytes)
