@@ -5,16 +5,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-RELEASES = sorted(file.parent for file in HERE.glob("*/interface.py"))
-PROGRAMS = {  # Those that this build has.
-    Path(path).name: path for path in os.environ.get("CUDA_SAMPLES_PROGRAMS", "").split(":") if path
-}
-EXIT_CODES = {"passed": 0, "failed": 1, "waived": 2}
 
 
 def run(*command):
@@ -27,27 +21,6 @@ def run(*command):
         )
 
 
-def result_of(*command):
-    """The JSON result of a program that sees this machine's GPUs."""
-    done = subprocess.run([*command, "--json"], capture_output=True, encoding="utf-8", timeout=600)
-    assert done.stdout.startswith("{"), f"exit code {done.returncode}: {done.stdout}{done.stderr}"
-    result = json.loads(done.stdout)
-    assert done.returncode == EXIT_CODES[result["status"]], (done.returncode, result["reason"])
-    return result
-
-
-def run_on_gpu(*command):
-    """The same, but where there is no GPU it skips the test, except in strict mode."""
-    result = result_of(*command)
-    skip_without_gpu(result)
-    return result
-
-
-def skip_without_gpu(result):
-    if result["status"] == "waived" and result["device"] is None:
-        raise unittest.SkipTest("there is no GPU")
-
-
 def tool(*arguments, code=0):
     done = run(sys.executable, "-B", ROOT / "tools/samples.py", *arguments)
     assert done.returncode == code, f"exit code {done.returncode}: {done.stdout}{done.stderr}"
@@ -56,7 +29,7 @@ def tool(*arguments, code=0):
 
 def stored(pattern):
     """The matching files of every release."""
-    files = [file for release in RELEASES for file in sorted(release.glob(pattern))]
+    files = sorted(HERE.glob(f"*/{pattern}"))
     assert files, f"no release has {pattern}"
     return files
 
@@ -67,6 +40,10 @@ def title(file):
 
 def read_json(file):
     return json.loads(file.read_text("utf-8"))
+
+
+def kinds(fields):
+    return {name: float if type(value) is int else type(value) for name, value in fields.items()}
 
 
 def losses(released, present, place=""):

@@ -1,16 +1,16 @@
 """Today's gpuCheck, on a made-up machine, writes every field that its released reports have."""
 
-from names import kinds
-from promises import losses, read_json, stored, title
+from promises import kinds, losses, read_json, stored, title
 from stand_ins import CheckTest
 
 
 def outline(report):
-    """A sample's own object is left to the tests of names. Runs are told apart by their status."""
+    """A sample's own object is left to other tests. Runs are told apart by their status."""
     return {
         **kinds(report),
         **{key: report[key] for key in ("schema", "program", "sample", "status")},
         "host": dict.fromkeys(report["host"]),  # Either may be a text or null.
+        "options": dict.fromkeys(report.get("options", ())),
         "gpus": kinds(report["gpus"][0]),
         "runs": {run["status"]: kinds(run) for run in report["runs"]},
     }

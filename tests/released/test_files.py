@@ -1,37 +1,18 @@
-"""What users stored with a release opens whole: today's tool shows all that that one's did."""
+"""What users stored with a release opens whole in today's tool."""
 
-import contextlib
-import io
 import json
 import re
-import runpy
-import sys
 import tempfile
 import unittest
 from pathlib import Path
-from unittest import mock
 
-from promises import RELEASES, ROOT, losses, read_json, stored, title, tool
+from promises import losses, read_json, stored, title, tool
 
-
-def show(entry):
-    """In this process, because starting Python for each entry would take most of the time."""
-    script = ROOT / "tools/samples.py"
-    output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
-    arguments, path = [str(script), "show", "--json", str(entry)], [str(script.parent), *sys.path]
-    with mock.patch.multiple(sys, argv=arguments, path=path), contextlib.redirect_stdout(output):
-        assert runpy.run_path(str(script))["main"]() == 0
-    return json.loads(output.buffer.getvalue())
+UNITS = {"µs": 1, "ms": 1e3, "s": 1e6}
 
 
-def sections(page):
-    return dict(re.findall(r"(?ms)^## ([^\n]+)\n(.*?)(?=^## |\Z)", page))
-
-
-def facts(section):
-    """The cells of each row, and each sentence. Tables' headings, whose wording is free, go."""
-    lines = re.sub(r"(?m)^\|.*\n\|[-:|]+$", "", section).splitlines()
-    return [{cell.strip("#* ") for cell in line.strip("|").split("|")} for line in lines if line]
+def documents_in(file):
+    return [json.loads(line) for line in file.read_text("utf-8").splitlines()]
 
 
 def machine_of(result):
@@ -51,65 +32,64 @@ class Entries(unittest.TestCase):
     def test_show_keeps_every_field(self):
         for entry in stored("entries/*.xml"):
             with self.subTest(title(entry)):
-                self.assertEqual(losses(read_json(entry.with_suffix(".json")), show(entry)), [])
+                shown = json.loads(tool("show", "--json", entry))
+                self.assertEqual(losses(read_json(entry.with_suffix(".json")), shown), [])
 
 
 class Report(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.pages = {release: tool("report", release / "results") for release in RELEASES}
+    def assert_figure(self, pattern, text, value):
+        found = re.search(pattern + r" \| ([\d,.]+) ?(\w*)", text)
+        self.assertTrue(found, pattern)
+        shown = float(found[1].replace(",", "")) * UNITS.get(found[2], 1)
+        self.assertAlmostEqual(shown, value, delta=0.006 * value, msg=pattern)
 
-    def test_it_keeps_every_figure_and_sentence(self):
-        for file in stored("entries/*.xml"):
-            release, sample = file.parents[1], file.stem
-            with self.subTest(sample, release=release.name):
-                card = read_json(release / f"results/{sample}.json")["device"]["name"]
-                released = facts(sections((release / "report.md").read_text("utf-8"))[sample])
-                present = facts(sections(self.pages[release])[sample])
-                lost = [old for old in released if not any(old <= new for new in present)]
-                self.assertEqual([old for old in lost if card not in " ".join(old)], [])
-
-    def test_it_gives_the_machine_with_the_sample_or_once_for_all(self):
-        for file in stored("results/*.json"):
-            page = self.pages[file.parents[1]]
-            text = page.partition("\n## ")[0] + sections(page)[file.stem.partition("_")[0]]
-            for fact in machine_of(read_json(file)):
-                with self.subTest(title(file), fact=fact):
-                    self.assertRegex(text, rf"(?<![\w.]){re.escape(fact)}(?!\.?\w)")
+    def test_the_page_has_every_figure_and_sentence(self):
+        for folder in stored("results"):
+            top, *sections = re.split(r"\n##+ ", tool("report", folder).replace("\\", ""))
+            for result in map(read_json, folder.glob("*.json")):
+                with self.subTest(title(folder), sample=result["sample"]):
+                    [text] = [s for s in sections if s.startswith(result["sample"] + "\n")]
+                    for fact in (*machine_of(result), result["reason"], *result["notes"]):
+                        self.assertIn(fact, top + text)
+                    for row in result["measurements"]:
+                        self.assertIn(row["section"], text)
+                        cells = re.escape(f"`{row['name']}` | {row['label']}")
+                        self.assert_figure(cells, text, row["median"])
+                    for name, value in {**result["ratios"], **result["observations"]}.items():
+                        self.assert_figure(f"`{name}`", text, value)
 
 
 class Compare(unittest.TestCase):
     def assert_every_timing_is_read(self, files):
         """Beside the stored files, a copy that took a thousand times as long is slow in each."""
+        documents = [document for file in files for document in documents_in(file)]
         timings = []
+        for result in (result for document in documents for result in results_in(document)):
+            for row in result["measurements"]:
+                row.update({key: 1000 * row[key] for key in ("median", "minimum", "maximum")})
+                timings.append(f"{result['sample']}.{row['name']}")
         with tempfile.TemporaryDirectory() as folder:
-            for file in files:
-                document = read_json(file)
-                for result in results_in(document):
-                    for row in result["measurements"]:
-                        row.update(
-                            {key: 1000 * row[key] for key in ("median", "minimum", "maximum")}
-                        )
-                        timings.append(f"{result['sample']}.{row['name']}:")
-                Path(folder, file.name).write_text(json.dumps(document), "utf-8")
-            # A form that runs on the CPU alone is compared only if --only names it.
-            only = "--only=" + ",".join(timing.rstrip(":") for timing in timings)
+            Path(folder, "slow.json").write_text(json.dumps(documents), "utf-8")
+            only = "--only=" + ",".join(timings)  # So that forms on the CPU are compared too.
             words = tool("compare", folder, "--all", only, "--baseline", *files, code=1).split()
-        self.assertTrue(timings)
-        self.assertEqual([timing for timing in timings if timing not in words], [])
+        self.assertEqual([timing for timing in timings if f"{timing}:" not in words], [])
         self.assertEqual({"ERROR", "MISSING"} & set(words), set())
 
-    def test_it_reads_every_timing_of_the_results(self):
-        for folder in stored("results"):
-            with self.subTest(title(folder)):
-                self.assert_every_timing_is_read(sorted(folder.glob("*.json")))
+    def test_it_reads_every_timing(self):
+        groups = [sorted(folder.glob("*.json")) for folder in stored("results")]
+        groups += [[file] for file in stored("gpuCheck/passed.json") + stored("grader/*.jsonl")]
+        for files in groups:
+            with self.subTest(title(files[0])):
+                self.assert_every_timing_is_read(files)
 
-    def test_it_reads_every_timing_of_a_gpu_check_that_passed(self):
-        for file in stored("gpuCheck/passed.json"):
-            with self.subTest(title(file)):
-                self.assert_every_timing_is_read([file])
+    def test_it_names_what_the_grader_did_not_pass(self):
+        for file in stored("grader/*.jsonl"):
+            for line in documents_in(file):
+                if line["status"] != "passed":
+                    text = " ".join(tool("compare", file, "--all", code=1).split())
+                    self.assertIn(line["reason"], text)
 
-    def test_it_names_all_that_went_wrong_in_one_that_failed(self):
+    def test_it_names_all_that_went_wrong_in_a_gpu_check(self):
         for file in stored("gpuCheck/failed.json"):
             report = read_json(file)
             expected = [report["host"]["name"], report["reason"]]

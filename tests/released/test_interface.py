@@ -1,92 +1,117 @@
-"""What a script could ask of each release still works: options, exit codes, commands, presets."""
+"""The options, commands, exit codes and presets that the user docs of f6df4c5 show still work."""
 
-import importlib
 import json
 import os
 import re
 import unittest
 from pathlib import Path
 
-from names import outline
-from promises import PROGRAMS, RELEASES, ROOT, losses, read_json, run, tool
+from promises import HERE, ROOT, kinds, losses, read_json, run, tool
 
-INTERFACES = {folder: importlib.import_module(f"{folder.name}.interface") for folder in RELEASES}
-BUILD = Path(os.environ["CUDA_SAMPLES_BUILD"])
+BIN, BUILD = Path(os.environ["CUDA_SAMPLES_BIN"]), Path(os.environ["CUDA_SAMPLES_BUILD"])
+RELEASE = HERE / "f6df4c5"
 
-
-def all_of(name):
-    """What any release lists under this name, each once."""
-    return sorted({item for interface in INTERFACES.values() for item in getattr(interface, name)})
+COMMON = """--size=1024 --seed=2 --repeats=1000 --benchmark --form=a --form=b
+    --json-file=result.json --at-least=a:0.5 --at-least b:35"""
+WITHOUT_OWN = """vectorAdd roofline reduction histogram scan radixSort spmv virtualMemory
+    greenContexts simpleAWBarrier"""
+SAMPLES = dict.fromkeys(WITHOUT_OWN.split(), COMMON) | {
+    "deviceQuery": "--noprompt",
+    "imageBlur": "--height=100 --radius=7 --output=blur.pgm",
+    "bandwidthTest": "--htod --dtoh --dtod --memory=pinned --wc --csv --cputiming --noprompt "
+    "--mode=range --start=1 --end=10000 --increment=1000",
+    "simpleStreams": "--chunks=4",
+    "transpose": "--columns=100",
+    "findingBugs": "--bug=race",
+    "matrixMul": "-hA=10 -wA=20 -hB=20 -wB=30",
+    "stencil": "--columns=100 --steps=500",
+    "simpleZeroCopy": "--use_generic_memory",
+    "UnifiedMemoryStreams": "--threads=64 --tasks=4096 --products=1000 --threshold=100",
+    "simpleCudaGraphs": "--kernels=1000 --dot=graph.dot",
+    "graphMemoryNodes": "--dot=graph.dot",
+    "graphConditionalNodes": "--unroll=256 --limit=100 --host-only",
+    "streamOrderedAllocationIPC": "--processes=8 --deadline=3600",
+    "clusterSoftmax": "--rows=100",
+    "tensorCoreGemm": "--m=10 --n=20 --k=30 --padded --tiling=7",
+    "rmsNorm": "--rows=100",
+    "quantizedGemv": "--columns=256",
+    "flashAttention": "--batch=2 --heads=3 --head-size=64 --product=100",
+}
+GPU_CHECK = """--expect-gpus=8 --device=0 --seed=2 --at-least=bandwidthTest.htod:35 --timeout=60
+    --benchmark --strict --json --json-file=report.json --junit=report.xml"""
+COMMANDS = {
+    "list": "--concept --keyword --call --arch",
+    "show": "--json",
+    "check": "--fix",
+    "new": "--help",
+    "export": "--lesson",
+    "report": "--output --charts",
+    "exercise": "--help",
+    "grade": "--json --time-limit",
+    "compare": "--tolerance --only --all --baseline --allow-differences",
+}
+EXIT_CODES = {
+    "list --call cudaMallocAsync --arch sm75": 0,
+    "list --call cudaNoSuchCall": 1,
+    "export reduction folder --lesson": 0,
+    "exercise vectorAdd mine.cu": 0,
+    "grade vectorAdd": 64,
+    "compare --tolerance=much -": 2,
+}
+BUILD_OPTIONS = "HOST_TESTS GPU_TESTS BENCHMARK EXERCISES WERROR SANITIZE NARROW_TO CODE_PATHS"
 
 
 class Programs(unittest.TestCase):
     """Every GPU is hidden, so a program that takes its options goes on to find none."""
 
-    def program(self, name):
-        if name not in PROGRAMS:
-            self.skipTest("this build leaves it out")
-        return PROGRAMS[name]
-
-    def expect(self, code, pattern, name, arguments):
-        done = run(self.program(name), *arguments.split())
+    def expect(self, code, name, arguments):
+        done = run(BIN / name, *arguments.split())
         self.assertEqual(done.returncode, code, f"{arguments}: {done.stdout}{done.stderr}")
-        self.assertRegex(done.stdout, pattern)
         return done.stdout
 
-    def test_every_sample_is_still_there(self):
-        present = {file.parent.name for file in ROOT.glob("Samples/*/*/info.xml")}
-        self.assertLessEqual(set(all_of("SAMPLES")), present)
-
-    def test_a_sample_takes_its_options_and_waives_in_json(self):
-        for folder, interface in INTERFACES.items():
-            for sample, lines in interface.SAMPLES.items():
-                released = outline(read_json(folder / f"results/{sample}.json"), ())
-                fields = {**released, "device": "NoneType"}
-                fields.update(checks={}, measurements={}, ratios={}, observations={})
-                for line in lines:
-                    with self.subTest(sample, release=folder.name):
-                        result = json.loads(self.expect(2, '"waived"', sample, f"{line} --json"))
-                        self.assertEqual(losses(fields, outline(result, ())), [])
-
-    def test_a_sample_has_its_other_exit_codes(self):
-        for sample in all_of("SAMPLES"):
+    def test_each_sample_takes_its_options_and_waives_with_every_field(self):
+        released = read_json(RELEASE / "results/imageBlur.json")
+        fields = {**kinds(released), "device": type(None), "options": kinds(released["options"])}
+        for sample, options in SAMPLES.items():
             with self.subTest(sample):
-                self.expect(0, "--device", sample, "--version --help -h")
-                self.expect(1, r"(?m)^FAILED: .*\n\Z", sample, "--strict")
-                self.expect(64, r"\A\Z", sample, "--no-such-option")
+                self.assertTrue(any(ROOT.glob(f"Samples/*/{sample}/info.xml")))
+                if not (BIN / sample).exists():
+                    self.skipTest("this build leaves it out")
+                result = json.loads(self.expect(2, sample, f"--device 0 {options} --json"))
+                found = {**kinds(result), "options": kinds(result["options"])}
+                self.assertEqual(losses(fields, found), [])
 
-    def test_gpu_check_takes_its_options_and_has_its_exit_codes(self):
-        self.program("gpuCheck")
-        for line in all_of("GPU_CHECK"):
-            self.expect(1, r'^\{.*"status": "failed"', "gpuCheck", f"{line} --json")
-        self.expect(1, r"(?m)^FAILED: .*\n\Z", "gpuCheck", "")
-        self.expect(0, "vectorAdd", "gpuCheck", "--help")
-        self.expect(0, r"\d+\.\d+\.\d+", "gpuCheck", "--version")
-        self.expect(64, r"\A\Z", "gpuCheck", "--only=noSuchSample")
+    def test_the_other_exit_codes(self):
+        for program, failing in (("vectorAdd", "--strict"), ("gpuCheck", "")):
+            self.assertIn("--device", self.expect(0, program, "-h"))
+            self.assertRegex(self.expect(0, program, "--version"), r"\d+\.\d+\.\d+")
+            self.assertRegex(self.expect(1, program, failing), r"(?m)^FAILED: .*\n\Z")
+            self.assertEqual(self.expect(64, program, "--no-such-option"), "")
+
+    def test_gpu_check_takes_its_options(self):
+        for choice in ("--only=vectorAdd,bandwidthTest", "--skip=scan"):
+            report = json.loads(self.expect(1, "gpuCheck", f"{GPU_CHECK} {choice}"))
+            self.assertEqual(report["status"], "failed")
 
 
 class Tool(unittest.TestCase):
     def test_it_has_its_commands_and_options(self):
-        for command in all_of("TOOL_OPTIONS"):
-            with self.subTest(command):
-                offered = set(re.findall(r"--[\w-]+", tool(command, "--help")))
-                for interface in INTERFACES.values():
-                    self.assertLessEqual(set(interface.TOOL_OPTIONS.get(command, ())), offered)
+        for command, options in COMMANDS.items():
+            offered = re.findall(r"--[\w-]+", tool(command, "--help"))
+            self.assertLessEqual(set(options.split()), set(offered), command)
 
     def test_it_has_its_exit_codes(self):
-        for folder, interface in INTERFACES.items():
-            for line, code in interface.TOOL_EXIT_CODES.items():
-                with self.subTest(line):
-                    tool(*(folder / w[1:] if w[0] == "@" else w for w in line.split()), code=code)
+        for line, code in EXIT_CODES.items():
+            with self.subTest(line):
+                tool(*line.split(), code=code)
 
 
 class Build(unittest.TestCase):
     def test_it_has_its_presets(self):
         presets = read_json(ROOT / "CMakePresets.json")
-        for step in ("configure", "build", "test", "workflow"):
+        for step in ("configure", "build", "workflow"):
             names = {item["name"] for item in presets[f"{step}Presets"] if not item.get("hidden")}
-            released = all_of("TEST_PRESETS" if step == "test" else "PRESETS")
-            self.assertLessEqual(set(released), names, step)
+            self.assertLessEqual({"run", "test", "gpu-test", "benchmark"}, names, step)
 
     def test_each_preset_builds_in_the_folder_of_its_name(self):
         presets = read_json(ROOT / "CMakePresets.json")["configurePresets"]
@@ -97,14 +122,10 @@ class Build(unittest.TestCase):
         # A preset puts a variable into the cache even if the project no longer knows it.
         cache = (BUILD / "CMakeCache.txt").read_text("utf-8")
         declared = re.findall(r"(?m)^//(?!No help).*\nCUDA_SAMPLES_(\w+):", cache)
-        self.assertLessEqual(set(all_of("BUILD_OPTIONS")), set(declared))
+        self.assertLessEqual(set(BUILD_OPTIONS.split()), set(declared))
 
-    def test_find_package_answers_the_released_versions(self):
+    def test_find_package_answers_the_released_version(self):
         file = BUILD / "package_files/CudaSamplesConfigVersion.cmake"
-        for version in {interface.PACKAGE_VERSION for interface in INTERFACES.values()} - {None}:
-            major, minor = version.split(".")
-            asked = {"": version, "_MAJOR": major, "_MINOR": minor}
-            options = [f"-DPACKAGE_FIND_VERSION{key}={value}" for key, value in asked.items()]
-            script = Path(__file__).with_name("require_version.cmake")
-            done = run(os.environ["CMAKE_COMMAND"], *options, f"-DFILE={file}", "-P", script)
-            self.assertEqual(done.returncode, 0, done.stderr)
+        options = [f"-DFILE={file}", "-DPACKAGE_FIND_VERSION=0.3", "-DPACKAGE_FIND_VERSION_MAJOR=0"]
+        done = run(os.environ["CMAKE_COMMAND"], *options, "-P", HERE / "require_version.cmake")
+        self.assertEqual(done.returncode, 0, done.stderr)

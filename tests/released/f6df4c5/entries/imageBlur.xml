@@ -1,0 +1,77 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<entry>
+  <name>imageBlur</name>
+  <title>A 2-D grid, constant memory and shared memory</title>
+  <description>How do you blur an image on the GPU? Computes a convolution with one thread for each pixel, then with the weights in constant memory, then from a tile with its halo in shared memory, and last with several outputs for each thread.</description>
+  <course>
+    <group>First steps</group>
+    <place>125</place>
+  </course>
+  <headline ratio="tuned_vs_copy">7 × 7 weights: {} a copy</headline>
+  <share ratio="tuned_vs_copy" of="limit">a copy</share>
+  <roofline form="tuned">98/8</roofline>
+  <exercise>
+    <reference form="copy">a copy</reference>
+    <step form="naive">Step 1: one thread for each pixel</step>
+    <step form="constant">Step 2: the weights in constant memory</step>
+    <step form="tiled">Step 3: a tile in shared memory</step>
+    <step form="tuned">Step 4: several outputs for each thread</step>
+  </exercise>
+  <type>exe</type>
+  <options>
+    <size>Width in pixels</size>
+    <option name="height"/>
+    <option name="radius">1 to 7</option>
+    <option name="output"/>
+  </options>
+  <primary_file>imageBlur.cu</primary_file>
+  <keyconcepts>
+    <concept level="basic">2-D Grid</concept>
+    <concept level="basic">Constant Memory</concept>
+    <concept level="basic">Shared Memory</concept>
+    <concept level="basic">Thread Coarsening</concept>
+  </keyconcepts>
+  <keywords>
+    <keyword>convolution</keyword>
+    <keyword>image</keyword>
+    <keyword>halo</keyword>
+    <keyword>tile</keyword>
+  </keywords>
+  <cuda_api_list>
+    <toolkit>cudaMemcpy</toolkit>
+    <toolkit>cudaMemcpyAsync</toolkit>
+    <toolkit>cudaMemcpyToSymbol</toolkit>
+    <toolkit>cudaMemcpyToSymbolAsync</toolkit>
+  </cuda_api_list>
+  <sm-arch>sm50</sm-arch>
+  <sm-arch>sm52</sm-arch>
+  <sm-arch>sm53</sm-arch>
+  <sm-arch>sm60</sm-arch>
+  <sm-arch>sm61</sm-arch>
+  <sm-arch>sm70</sm-arch>
+  <sm-arch>sm72</sm-arch>
+  <sm-arch>sm75</sm-arch>
+  <sm-arch>sm80</sm-arch>
+  <sm-arch>sm86</sm-arch>
+  <sm-arch>sm87</sm-arch>
+  <sm-arch>sm89</sm-arch>
+  <sm-arch>sm90</sm-arch>
+  <sm-arch>sm100</sm-arch>
+  <sm-arch>sm110</sm-arch>
+  <sm-arch>sm120</sm-arch>
+  <supported_envs>
+    <env>
+      <platform>linux</platform>
+    </env>
+    <env>
+      <platform>windows</platform>
+    </env>
+  </supported_envs>
+  <testing>
+    <quick>--size=277 --height=139</quick>
+    <sizes>2 3 4 7 127 128 129 131</sizes>
+    <large>18995</large>
+    <checked>38503</checked>
+    <features/>
+  </testing>
+</entry>
