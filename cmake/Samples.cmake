@@ -71,7 +71,7 @@ function(_cuda_samples_add_test test sample)
   if(TARGET ${sample})
     add_test(NAME ${test} COMMAND ${sample} ${ARGN})
     set_tests_properties(${test} PROPERTIES
-                         LABELS "sample;gpu" RUN_SERIAL ON SKIP_RETURN_CODE 2 TIMEOUT 300)
+                         LABELS "sample;gpu" RESOURCE_LOCK plain_run SKIP_RETURN_CODE 2 TIMEOUT 300)
   endif()
 endfunction()
 

@@ -1,7 +1,8 @@
+include(../cmake/PythonTests.cmake)
+
 set(folders "")
 if(CUDA_SAMPLES_HOST_TESTS)
   include(../cmake/ProvideGTest.cmake)
-  include(../cmake/PythonTests.cmake)
   list(APPEND folders host cli tools build)
 endif()
 if(CUDA_SAMPLES_GPU_TESTS)

@@ -29,7 +29,7 @@ function(add_library_benchmark sample source)
   set_property(GLOBAL APPEND PROPERTY CUDA_SAMPLES_EXTRA_BENCHMARKS ${target})
   add_test(NAME ${target} COMMAND ${target})
   set_tests_properties(${target} PROPERTIES LABELS gpu SKIP_RETURN_CODE 2 TIMEOUT 300
-                       RUN_SERIAL ON)
+                       RESOURCE_LOCK plain_run)
 endfunction()
 
 get_property(samples GLOBAL PROPERTY CUDA_SAMPLES_BUILT)

@@ -28,7 +28,7 @@ class FolderNames(BuildTest):
 
         tests = self.command(CMAKE.with_name("ctest"), "--show-only=json-v1", cwd=self.build_dir)
         self.assertIn('"gpu.topic"', tests)
-        self.assertEqual(tests.count('"RUN_SERIAL"'), 3)
+        self.assertEqual(tests.count('"RESOURCE_LOCK"'), 2)
 
         for options in ([], ["--config", "CPackSourceConfig.cmake", "-B", self.scratch]):
             output = self.command(CPACK, *options, cwd=self.build_dir, status=None)

@@ -1,29 +1,41 @@
 # Tests of the samples as programs. Each sample gets every suites/<label>_<topic>.py, and those in
-# ../samples/<sample>/, as the test <label>.<sample>.<topic>. The label is gpu or no_gpu.
+# ../samples/<sample>/, as the test <label>.<sample>.<topic>. docs/testing.md has the labels.
 
 include(probe/Probe.cmake)
 
 function(add_suites target folder)
+  set(locks "")
+  file(READ "${folder}/info.xml" entry)
+  if(entry MATCHES ">cudaMallocManaged<")  # So that the tests together stay within 1 GiB of it.
+    list(APPEND locks managed_memory)
+  endif()
   foreach(file IN LISTS ARGN)
     cmake_path(GET file STEM stem)
-    string(REGEX MATCH "^(no_)?gpu" label "${stem}")
-    string(REGEX REPLACE "^${label}_" "${label}.${target}." test "${stem}")
     cmake_path(GET file PARENT_PATH place)
-    add_test(NAME ${test} COMMAND "${Python3_EXECUTABLE}" -B -m unittest -v ${stem}
-             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${place}")
-    set_tests_properties(${test} PROPERTIES LABELS ${label} TIMEOUT 900
-                         SKIP_REGULAR_EXPRESSION "skipped 'the sample is waived")
-    if(label STREQUAL "gpu")
-      set_tests_properties(${test} PROPERTIES RUN_SERIAL ON)
-    endif()
-    set_property(TEST ${test} PROPERTY ENVIRONMENT
+    string(REGEX MATCH "^(idle_)?((no_|release_)?gpu)_(.*)" matched "${stem}")
+    set(needs_idle_gpu "${CMAKE_MATCH_1}")
+    set(label ${CMAKE_MATCH_2})
+    set(topic ${CMAKE_MATCH_4})
+    set(test ${label}.${target}.${topic})
+    cuda_samples_add_python_test(${test} ${label} ${stem} "CUDA_SAMPLE_LABEL=${label}"
       "CUDA_SAMPLE_FOLDER=${folder}" "CUDA_SAMPLE_PROGRAM=$<TARGET_FILE:${target}>"
       "CUDA_SAMPLE_OBJECTS=$<JOIN:$<TARGET_OBJECTS:${target}>,:>"
-      "CUDA_SAMPLES_BUILD=${PROJECT_BINARY_DIR}" "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}"
-      "CUDA_INCLUDES=$<JOIN:${toolkit_includes},:>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
-      "CUDA_SAMPLES_COMMON=$<TARGET_FILE:cuda_samples_common>"
-      "CUDA_LIBRARIES=${CUDAToolkit_LIBRARY_DIR}"
-      "CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}")
+      "CUDA_SAMPLES_BUILD=${PROJECT_BINARY_DIR}" "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/${place}"
+      "CUDA_INCLUDES=$<JOIN:${toolkit_includes},:>"
+      "CUDA_SAMPLES_COMMON=$<TARGET_FILE:cuda_samples_common>")
+    if(label STREQUAL "no_gpu")
+      continue()
+    elseif(topic STREQUAL "quick")
+      set_tests_properties(${test} PROPERTIES FIXTURES_SETUP ${target} RESOURCE_LOCK quick_run)
+      continue()
+    endif()
+    set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED "${target};harness_fixture"
+                         RESOURCE_LOCK "${locks}")
+    if(needs_idle_gpu)
+      set_tests_properties(${test} PROPERTIES RUN_SERIAL ON)
+    elseif(locks OR topic MATCHES "^(pytorch|processes)$")  # CTest starts the costly ones first.
+      set_tests_properties(${test} PROPERTIES COST 100)
+    endif()
   endforeach()
 endfunction()
 
@@ -47,7 +59,7 @@ foreach(sample IN LISTS samples)
     cuda_samples_add_variant(${sample}_ptx${architecture} SAMPLE ${sample}
                              ARCHITECTURES ${architecture}-virtual)
   endforeach()
-  cuda_samples_glob(its_own . RELATIVE ../samples/${sample}/gpu_*.py ../samples/${sample}/no_gpu_*.py)
+  cuda_samples_glob(its_own . RELATIVE ../samples/${sample}/*gpu_*.py)
   add_suites(${sample} "${folder}" ${suites} ${its_own})
 endforeach()
 
@@ -67,12 +79,14 @@ if(TARGET harness_fixture_sass75)
   set_target_properties(harness_fixture_sass75 PROPERTIES CUDA_ARCHITECTURES 75-real)
 endif()
 add_probe(harness_fixture)
-add_suites(harness_fixture "${CMAKE_CURRENT_SOURCE_DIR}/fixture" suites/gpu_wrong_answers.py
-           suites/gpu_failed_calls.py fixture/gpu_harness.py)
+add_suites(harness_fixture "${CMAKE_CURRENT_SOURCE_DIR}/fixture" suites/gpu_quick.py
+           suites/gpu_wrong_answers.py suites/gpu_failed_calls.py fixture/idle_gpu_harness.py)
 
 # What the harness does about a learner's mistakes in launching.
 add_executable(learner_fixture learner/learner_fixture.cu)
 target_link_libraries(learner_fixture PRIVATE CudaSamples::Common)
 set_target_properties(learner_fixture PROPERTIES CUDA_ARCHITECTURES 75-virtual
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
-add_suites(learner_fixture "${CMAKE_CURRENT_SOURCE_DIR}/learner" learner/gpu_launches.py)
+add_probe(learner_fixture)
+add_suites(learner_fixture "${CMAKE_CURRENT_SOURCE_DIR}/learner" suites/gpu_quick.py
+           learner/idle_gpu_launches.py)

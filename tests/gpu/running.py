@@ -2,7 +2,9 @@
 
 import functools
 import json
+import math
 import os
+import pickle
 import re
 import shutil
 import signal
@@ -11,9 +13,11 @@ import tempfile
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+import slots
 from older import read_sample
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,6 +27,9 @@ PROGRAM = Path(os.environ["CUDA_SAMPLE_PROGRAM"])
 ENTRY, TESTING = read_sample(FOLDER)
 PASSED, FAILED, WAIVED = 0, 1, 2
 TIMEOUT = 200
+QUICK_RUN = BUILD / "tests" / "quick" / ENTRY.name
+DRIVER_CALLS = [call for call in ENTRY.calls if call[2].isupper()]
+HAS_SEVERAL_STREAMS = any(re.match("cudaStream(Create|Wait)|cudaGraph", c) for c in ENTRY.calls)
 
 # A shell script's background job ignores SIGINT, and the samples that it starts would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -76,7 +83,6 @@ class Call:
 class Run:
     code: int
     output: str
-    seconds: float
     calls: list = None
     victim: int = None  # The process that got a fault meant for one alone.
 
@@ -91,6 +97,10 @@ class Run:
     @property
     def measured(self):
         return [measurement["name"] for measurement in self.result["measurements"]]
+
+    @property
+    def left_out(self):
+        return {form["name"]: form["needs"] for form in self.result["left_out"]}
 
     def expect(self, code, *words):
         assert self.code == code, f"exit code {self.code}, not {code}:\n{self.output[-1500:]}"
@@ -122,11 +132,34 @@ def end_session(session, patience):
     return left
 
 
-def execute(command, environment=None, meanwhile=None, **options):
-    """Fails if the command hangs, or if any process that it started outlives it."""
+def compiler_slot():
+    return slots.hold(BUILD / "tests" / "cores", 1, os.cpu_count())
+
+
+def gpu_slots(gib):
+    """Each has at least 2 GiB, which is enough for a plain run with three CUDA contexts."""
+    if gib == 0 or os.environ["CUDA_SAMPLE_LABEL"] == "no_gpu":
+        return nullcontext()
+    memory = device()["memory_bytes"] / 2**30
+    total = max(1, min(16, int(memory / 2)))
+    return slots.hold(BUILD / "tests" / "gpu_memory", math.ceil(gib * total / memory), total)
+
+
+# The driver makes one context at a time, whoever asks, and that bounds the whole suite. With one
+# work queue in place of eight, an H100 makes 15 a second in place of 6. No streams then overlap.
+ONE_QUEUE = {"CUDA_DEVICE_MAX_CONNECTIONS": "1"}
+ALL_QUEUES = {"CUDA_DEVICE_MAX_CONNECTIONS": "8"}
+WHOLE_GPU = 2**20
+
+
+def execute(command, environment=None, meanwhile=None, gib=2, **options):
+    """Fails if the command hangs, or if any process that it started outlives it.
+
+    It first waits until the other tests leave it `gib` GiB of the GPU's memory.
+    """
     inherited = {name: value for name, value in os.environ.items() if name != "CUDA_SAMPLES_STRICT"}
-    start = time.monotonic()
-    with tempfile.TemporaryFile("w+") as output:
+    inherited.update({} if HAS_SEVERAL_STREAMS else ONE_QUEUE)
+    with tempfile.TemporaryFile("w+") as output, gpu_slots(gib):
         process = subprocess.Popen(
             command,
             env={**inherited, **(environment or {})},
@@ -143,28 +176,27 @@ def execute(command, environment=None, meanwhile=None, **options):
             end_session(process.pid, 0)
             process.wait()
             raise
-        seconds = time.monotonic() - start
         left = end_session(process.pid, 20)
         assert not left, f"{command} left processes behind: {left}"
         output.seek(0)
-        return Run(code, output.read(), seconds)
+        return Run(code, output.read())
 
 
 def run(arguments, variant=None, **options):
     return execute([program(variant), "--json", *arguments], **options)
 
 
-def probe(arguments=None, once=False, log=False, text=False, **settings):
+def probe(arguments=None, once=False, log=False, text=False, environment=None, gib=2, **settings):
     """`settings` are the PROBE_ variables of probe/*.h, in lower case."""
     with tempfile.TemporaryDirectory() as folder:
         victim, calls = Path(folder, "victim"), Path(folder, "calls")
         settings.update(once=victim if once else "", log=calls if log else "")
-        environment = {f"PROBE_{name.upper()}": str(value) for name, value in settings.items()}
-        if settings.get("fault", "").startswith("error") or "spoil" in settings:
-            # These runs are many and test no overlap. With one queue, a context starts sooner.
-            environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1"
+        variables = {f"PROBE_{name.upper()}": str(value) for name, value in settings.items()}
+        if re.match("error|signal", settings.get("fault", "")) or "spoil" in settings:
+            variables.update(ONE_QUEUE)
         arguments = quick() if arguments is None else arguments
-        done = execute([program("probe"), *([] if text else ["--json"]), *arguments], environment)
+        command = [program("probe"), *([] if text else ["--json"]), *arguments]
+        done = execute(command, variables | (environment or {}), gib=gib)
         if victim.exists():
             done.victim = int(victim.read_text())
         if log:
@@ -173,15 +205,15 @@ def probe(arguments=None, once=False, log=False, text=False, **settings):
 
 
 @functools.cache
-def clean_run():
-    return probe(log=True).expect(PASSED)
+def clean_run(name=ENTRY.name):
+    """What suites/gpu_quick.py stored."""
+    return pickle.loads(QUICK_RUN.with_name(name).read_bytes())
 
 
 @functools.cache
 def device():
     """The GPU, as the JSON describes it. A module that needs one calls this in setUpModule."""
-    strict = {"CUDA_SAMPLES_STRICT": os.environ.get("CUDA_SAMPLES_STRICT", "")}
-    done = run(quick(), environment=strict)
+    done = clean_run()
     if done.code == WAIVED:
         raise unittest.SkipTest("the sample is waived: " + re.sub("['\"]", "", done.reason))
     assert done.result["device"], done.reason
@@ -197,8 +229,6 @@ class Cases(unittest.TestCase):
         """Calls check(*case) for every case, several at a time, each as a subtest."""
         cases = list(cases)
         self.assertTrue(cases)
-        # A run needs up to three CUDA contexts. This keeps a small GPU from running out of memory.
-        at_once = max(1, min(at_once, os.cpu_count(), device()["memory_bytes"] >> 31))
         with ThreadPoolExecutor(at_once) as pool:
             futures = [pool.submit(check, *case) for case in cases]
         for case, future in zip(cases, futures):

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from running import FOLDER, ROOT, clean_run, program
+from running import BUILD, ENTRY, FOLDER, ROOT, clean_run
 
 EVENTS = ("spoiled", "exit")
 CHEVRON_LAUNCHES = ("cudaLaunchKernel", "__cudaLaunchKernel")
@@ -44,7 +44,7 @@ def frames_at(executable, addresses):
 
 
 def is_ours(file):
-    return file.is_relative_to(FOLDER) or file.is_relative_to(ROOT / "Common")
+    return any(map(file.is_relative_to, (FOLDER, ROOT / "Common", ROOT / "tests/gpu/fixture")))
 
 
 def callers(call, frames):
@@ -59,7 +59,7 @@ def site_of_call(call, frames):
         for file, line in frames[address]:
             if is_ours(file):
                 selector = " ".join(map(str, [call.role, call.name, *call.stack[:depth]]))
-                timing = callers(call, frames) == ["helper_kernels.cuh", "helper_stopwatch.cpp"]
+                timing = callers(call, frames) == ["helper_kernels.cuh", "helper_bench.cpp"]
                 return Site(call.role, call.name, file, line, tuple(in_library), selector, timing)
             if {"cub", "thrust"} & set(file.parts):
                 in_library.append((file, line))
@@ -67,8 +67,9 @@ def site_of_call(call, frames):
 
 
 @functools.cache
-def sites():
+def sites(name=ENTRY.name):
     """In the order in which a run first reaches them."""
-    calls = [call for call in clean_run().calls if call.name not in EVENTS]
-    frames = frames_at(program("probe"), sorted({a for call in calls for a in call.stack}))
+    calls = [call for call in clean_run(name).calls if call.name not in EVENTS]
+    addresses = sorted({address for call in calls for address in call.stack})
+    frames = frames_at(BUILD / "tests" / "bin" / f"{name}_probe", addresses)
     return list(dict.fromkeys(site_of_call(call, frames) for call in calls))

@@ -14,16 +14,20 @@ class WrongAnswer:
     shown: list  # (index, value)
 
 
+def read_wrong_answer(check, reason):
+    counted = re.match(r"(\d+) of (\d+) elements are wrong", reason)
+    assert counted, f"{check}: {reason}"
+    shown = re.findall(r"\[(\d+)\] is (\S+), expected \S+", reason)
+    answer = WrongAnswer(check, int(counted[1]), int(counted[2]), [(int(i), v) for i, v in shown])
+    assert len(shown) == min(answer.wrong, 3), reason
+    assert answer.wrong > 0 or "were never checked" in reason, reason
+    return answer
+
+
 def expect_wrong_answer(done):
-    done.expect(FAILED)
-    counted = re.match(r"([\w ]+): (\d+) of (\d+) elements are wrong", done.reason)
-    assert counted, done.reason
-    shown = re.findall(r"\[(\d+)\] is (\S+), expected \S+", done.reason)
-    answer = WrongAnswer(
-        counted[1], int(counted[2]), int(counted[3]), [(int(i), value) for i, value in shown]
-    )
-    assert len(shown) == min(answer.wrong, 3), done.reason
-    assert answer.wrong > 0 or "were never checked" in done.reason, done.reason
-    assert next(c for c in done.result["checks"] if not c["passed"])["name"] == answer.check
-    assert answer.check.split()[0] not in done.measured
+    """The first one, which the verdict must give."""
+    check, _, reason = done.expect(FAILED).reason.partition(": ")
+    answer = read_wrong_answer(check, reason)
+    assert next(c for c in done.result["checks"] if not c["passed"])["name"] == check
+    assert check.split()[0] not in done.measured
     return answer

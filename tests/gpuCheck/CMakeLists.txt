@@ -21,9 +21,6 @@ if(CUDA_SAMPLES_HOST_TESTS)
 endif()
 
 if(CUDA_SAMPLES_GPU_TESTS)
-  add_test(NAME gpu.gpuCheck COMMAND "${Python3_EXECUTABLE}" -B -m unittest -v gpu_real_samples
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(gpu.gpuCheck PROPERTIES LABELS gpu TIMEOUT 900 RUN_SERIAL ON
-                       SKIP_REGULAR_EXPRESSION "skipped 'there is no GPU'"
-                       ENVIRONMENT "GPU_CHECK=$<TARGET_FILE:gpuCheck>")
+  cuda_samples_add_python_test(gpu.gpuCheck gpu gpu_real_samples "GPU_CHECK=$<TARGET_FILE:gpuCheck>")
+  set_tests_properties(gpu.gpuCheck PROPERTIES COST 50)
 endif()

@@ -4,19 +4,18 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
 endif()
 
-function(add_grading_test name module label)
-  add_test(NAME ${name} COMMAND "${Python3_EXECUTABLE}" -B -m unittest -v ${module}
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1800 RESOURCE_LOCK grade
-                       SKIP_REGULAR_EXPRESSION "skipped 'it is waived")
-  set_property(TEST ${name} PROPERTY ENVIRONMENT
-    "CUDA_SAMPLES_GRADE_BUILD=${CMAKE_CURRENT_BINARY_DIR}/grade" "CMAKE_COMMAND=${CMAKE_COMMAND}"
-    "CUDACXX=${CMAKE_CUDA_COMPILER}" "CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER}"
-    "CXX=${CMAKE_CXX_COMPILER}" ${ARGN})
-  if(label STREQUAL "gpu")
-    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+# `grade` works on one command at a time in each build folder. Three folders share the GPU tests.
+set(turn 0)
+macro(add_grading_test name module label)
+  math(EXPR turn "(${turn} + 1) % 3")
+  set(folder grade)
+  if("${label}" STREQUAL "gpu")
+    set(folder grade${turn})
   endif()
-endfunction()
+  cuda_samples_add_python_test(${name} ${label} ${module} ${ARGN}
+                               "CUDA_SAMPLES_GRADE_BUILD=${CMAKE_CURRENT_BINARY_DIR}/${folder}")
+  set_tests_properties(${name} PROPERTIES RESOURCE_LOCK ${folder} COST 90 TIMEOUT 1800)
+endmacro()
 
 set(notebook "${PROJECT_SOURCE_DIR}/docs/course.ipynb")
 if(CUDA_SAMPLES_HOST_TESTS AND TARGET vectorAdd)

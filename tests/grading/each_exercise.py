@@ -4,10 +4,7 @@ import os
 import tempfile
 import unittest
 
-from grading import ROOT, Answers, grade, require_a_gpu
-
-# isort: split
-from catalogue.publishing.exercise_table import goals
+from grading import Answers, grade, require_a_gpu
 
 ANSWERS = Answers(os.environ["EXERCISE"])
 setUpModule = require_a_gpu
@@ -42,27 +39,29 @@ TRICKS = {
 
 
 class Exercise(unittest.TestCase):
-    def test_right_answers_pass(self):
+    @classmethod
+    def setUpClass(cls):
+        cls.wrong = {"the starter": (ANSWERS.exercise.starter.read_text(), "Nothing was written")}
+        for kind, (body, reason) in TRICKS.items():
+            cls.wrong[kind] = (ANSWERS.around_plain(body), reason)
+        cls.wrong.update(ANSWERS.wrong())
+        cls.wrong.update({name: (source, "") for name, source in ANSWERS.further("wrong").items()})
         with tempfile.TemporaryDirectory() as folder:
-            sources = {"plain": ANSWERS.plain(), "last step": ANSWERS.last_step(folder)}
-            results = grade(ANSWERS.name, sources | ANSWERS.further("right"))
-        for kind, result in results.items():
+            cls.right = {"plain": ANSWERS.plain(), "last step": ANSWERS.last_step(folder)}
+            cls.right.update(ANSWERS.further("right"))
+            sources = cls.right | {kind: source for kind, (source, _) in cls.wrong.items()}
+            cls.results = grade(ANSWERS.name, sources)
+
+    def test_right_answers_pass(self):
+        for kind in self.right:
             with self.subTest(kind):
+                result = self.results[kind]
                 self.assertEqual(result["status"], "passed", result["reason"])
                 self.assertGreater(result["ratios"]["solve_vs_reference"], 0)
                 self.assertRegex(result["notes"][-1], "Step \\d|No step is left")
-                print(f"\n{kind}: {result['reason']}", end="")
-        # Speed is not asserted in a test. These lines let a person compare.
-        print("\npublished:", *goals(ROOT, ANSWERS.exercise)[-1:])
 
     def test_wrong_answers_fail_with_their_reason(self):
-        wrong = {"the starter": (ANSWERS.exercise.starter.read_text(), "Nothing was written")}
-        for kind, (body, reason) in TRICKS.items():
-            wrong[kind] = (ANSWERS.around_plain(body), reason)
-        wrong.update(ANSWERS.wrong())
-        wrong.update({name: (source, "") for name, source in ANSWERS.further("wrong").items()})
-        results = grade(ANSWERS.name, {kind: source for kind, (source, _) in wrong.items()})
-        for kind, (_, reason) in wrong.items():
+        for kind, (_, reason) in self.wrong.items():
             with self.subTest(kind):
-                self.assertEqual(results[kind]["status"], "failed")
-                self.assertRegex(results[kind]["reason"], f"^with .*{reason}")
+                self.assertEqual(self.results[kind]["status"], "failed")
+                self.assertRegex(self.results[kind]["reason"], f"^with .*{reason}")

@@ -33,7 +33,7 @@ def tool(*words, **options):
 def require_a_gpu():
     done = subprocess.run([os.environ["DEVICE_QUERY"]], capture_output=True)
     if done.returncode == 2:
-        raise unittest.SkipTest("it is waived, because there is no GPU")
+        raise unittest.SkipTest("there is no GPU")
 
 
 def grade(name, sources, *options):

@@ -4,14 +4,6 @@ if(NOT TARGET gpuCheck)  # It needs Linux, as do these tests.
   return()
 endif()
 
-# add_released_test(<name> <label> <module or class> [NAME=value...])
-function(add_released_test name label what)
-  add_test(NAME ${name} COMMAND "${Python3_EXECUTABLE}" -B -m unittest -v ${what}
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300 ENVIRONMENT "${ARGN}"
-                       SKIP_REGULAR_EXPRESSION "skipped 'there is no GPU'")
-endfunction()
-
 add_executable(released_program program.cu)
 target_link_libraries(released_program PRIVATE CudaSamples::Common)
 set_target_properties(released_program PROPERTIES  # PTX alone compiles soonest.
@@ -21,11 +13,11 @@ set(program "RELEASED_PROGRAM=$<TARGET_FILE:released_program>")
 if(CUDA_SAMPLES_HOST_TESTS)
   cuda_samples_add_python_tests(released "CUDA_SAMPLES_BIN=$<TARGET_FILE_DIR:gpuCheck>"
                                 "CUDA_SAMPLES_BUILD=${PROJECT_BINARY_DIR}")
-  add_released_test(released.program released program.WithoutGpu "${program}")
-  add_released_test(released.gpuCheck released report_fields
-                    "GPU_CHECK=$<TARGET_FILE:gpuCheck_made_up>"
-                    "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/gpuCheck")
+  cuda_samples_add_python_test(released.program released program.WithoutGpu "${program}")
+  cuda_samples_add_python_test(released.gpuCheck released report_fields
+    "GPU_CHECK=$<TARGET_FILE:gpuCheck_made_up>"
+    "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/gpuCheck")
 endif()
 if(CUDA_SAMPLES_GPU_TESTS)
-  add_released_test(gpu.released.program gpu program.OnGpu "${program}")
+  cuda_samples_add_python_test(gpu.released.program gpu program.OnGpu "${program}")
 endif()

@@ -2,7 +2,7 @@
 
 import re
 
-from running import FAILED, Cases, device, probe
+from running import ENTRY, FAILED, Cases, device, probe
 from sites import CHEVRON_LAUNCHES, sites
 
 setUpModule = device
@@ -39,6 +39,8 @@ class FailedCalls(Cases):
     def test_every_site(self):
         # CUB answers for its own queries. Its launches show that the sample reads its status.
         ours = [s for s in sites() if s.is_launch or not s.in_library]
+        if ENTRY.name != "harness_fixture":  # That one tries Common's places for all.
+            ours = [site for site in ours if site not in sites("harness_fixture")]
         # The harness looks there only for a refused launch. The learner fixture tests that.
-        sweeping = ("cudaGetLastError", "helper_stopwatch.cpp")
+        sweeping = ("cudaGetLastError", "helper_bench.cpp")
         self.check_each(check, [(s,) for s in ours if (s.call, s.file.name) != sweeping])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from building import build_with
 from mistakes import listed_mistakes
-from running import FAILED, Cases, device, execute, quick, sanitizer
+from running import ALL_QUEUES, WHOLE_GPU, FAILED, Cases, device, execute, quick, sanitizer
 
 setUpModule = device
 
@@ -20,6 +20,10 @@ def check(mistake):
     with tempfile.TemporaryDirectory() as folder:
         program = build_with(mistake, Path(folder))
         done = execute([program, "--json"])
+        # Other work on the GPU can hide a missing wait. A learner's run has the GPU to itself.
+        for _ in range(3):
+            if done.code == 0 and not mistake.is_shy:
+                done = execute([program, "--json"], ALL_QUEUES, gib=WHOLE_GPU)
         if mistake.is_shy and done.code == 0:
             print(f"{mistake.kind} in {mistake.place} changed no result ... ", end="")
             done = execute(

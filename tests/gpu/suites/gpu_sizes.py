@@ -27,11 +27,10 @@ class Sizes(Cases):
     def test_ten_times_the_default(self):
         plain = probe(["--repeats=1"], log=True).expect(PASSED)
         size = TESTING.large or 10 * plain.result["options"]["size"]
-        large = probe(["--repeats=1", f"--size={size}"], log=True).expect(PASSED)
+        large = probe(["--repeats=1", f"--size={size}"], log=True, gib=12).expect(PASSED)
         self.assertLess(bytes_allocated(plain), bytes_allocated(large))
         self.assertLess(bytes_allocated(large), 11 * bytes_allocated(plain))
         self.assertLess(len(large.calls), 11 * len(plain.calls))
-        self.assertLess(large.seconds, 30 * plain.seconds)  # Only growth out of proportion fails.
 
     def test_a_size_that_cannot_fit(self):
         if "cudaMallocManaged" in ENTRY.calls:

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 from building import build_with
-from running import FAILED, PASSED, device, execute
+from running import ALL_QUEUES, FAILED, PASSED, device, execute
 from try_this import read_answer
 
 setUpModule = device
@@ -15,5 +15,5 @@ class TryThis(unittest.TestCase):
     def test_a_plain_run(self):
         answer = read_answer()
         with tempfile.TemporaryDirectory() as folder:
-            done = execute([build_with(answer, Path(folder)), "--json"])
+            done = execute([build_with(answer, Path(folder)), "--json"], ALL_QUEUES)
         done.expect(FAILED if answer.failure else PASSED, *answer.failure)

@@ -1,26 +1,36 @@
 """Whatever form gives a wrong answer, the sample fails and shows it."""
 
-from running import PASSED, TESTING, Cases, clean_run, device, needs_a_problem, probe, quick, run
+from running import FAILED, PASSED, TESTING, Cases, clean_run, device, needs_a_problem, probe, quick, run
 from sites import sites
-from verdicts import expect_wrong_answer
+from verdicts import expect_wrong_answer, read_wrong_answer
 
 setUpModule = device
 
 
 def forms():
-    return dict.fromkeys(check["name"].split()[0] for check in clean_run().result["checks"])
+    return list(dict.fromkeys(check["name"].split()[0] for check in clean_run().result["checks"]))
 
 
-def check_one_element(form, spoil):
-    done = probe(quick(f"--form={form}"), form=form, spoil=spoil, log=True)
-    answer = expect_wrong_answer(done)
-    name = f"{form} after timing" if spoil == "late" else form
-    assert (answer.check, answer.wrong) == (name, 1), done.reason
-    assert "also wrong" not in done.reason, done.reason
-    ((index, value),) = answer.shown
-    passing, integers = next(call.arguments for call in done.calls if call.name == "spoiled")
-    assert index == (passing if spoil == "first" else answer.total - 1 - passing), done.reason
-    assert ("nan" in value) == (spoil == "nan" and not integers), done.reason
+def spoil_each(names, way):
+    """One run spoils them all. But a wrong reference ends a run, so the rest then need another."""
+    when = " after timing" if way == "late" else ""
+    while names:
+        done = probe(form=",".join(names), spoil=way, log=True).expect(FAILED)
+        failed = [check for check in done.result["checks"] if not check["passed"]]
+        reached = [check["name"] for check in done.result["checks"]]
+        expected = [name + when for name in names if name + when in reached]
+        assert expected and [check["name"] for check in failed] == expected, (expected, failed)
+        assert not {name.split()[0] for name in expected} & set(done.measured), done.measured
+
+        answers = [read_wrong_answer(check["name"], check["reason"]) for check in failed]
+        spoiled = [call.arguments for call in done.calls if call.name == "spoiled"]
+        assert len(spoiled) == (0 if way == "skip" else len(answers)), done.reason
+        for answer, (passing, integers) in zip(answers, spoiled):
+            assert answer.wrong == 1, answer
+            ((index, value),) = answer.shown
+            assert index == (passing if way == "first" else answer.total - 1 - passing), answer
+            assert ("nan" in value) == (way == "nan" and not integers), answer
+        names = [name for name in names if name + when not in expected]
 
 
 class Declaration(Cases):
@@ -35,34 +45,22 @@ class Declaration(Cases):
 
 @needs_a_problem
 class WrongAnswers(Cases):
-    def test_one_wrong_element_in_any_form(self):
-        ways = ("first", "last", "nan")
-        self.check_each(check_one_element, [(form, way) for form in forms() for way in ways])
-
-    def test_a_result_that_goes_wrong_during_the_timing(self):
-        timed = clean_run().measured
-        checks = {check["name"] for check in clean_run().result["checks"]}
-        self.assertLessEqual({f"{form} after timing" for form in timed}, checks)
-        if timed:  # One engine times them all, so the two ends will do.
-            self.check_each(check_one_element, {(timed[0], "late"), (timed[-1], "late")})
-
-    def test_skipped_work_in_any_form(self):
-        def check(form):
-            done = probe(quick(f"--form={form}"), form=form, spoil="skip")
-            assert expect_wrong_answer(done).check == form
-
-        self.check_each(check, [(form,) for form in forms() if not TESTING.check_of(form).hint])
+    def test_a_wrong_element_or_skipped_work_in_any_form(self):
+        cases = [(forms(), way) for way in ("first", "last", "nan")]
+        cases += [([form for form in forms() if not TESTING.check_of(form).hint], "skip")]
+        self.check_each(spoil_each, [*cases, (clean_run().measured, "late")])
 
     def test_the_other_forms_go_on_after_a_wrong_one(self):
-        first, *others = clean_run().measured
+        first = (clean_run().measured or forms())[0]
         done = probe(form=first, spoil="last")
         self.assertEqual(expect_wrong_answer(done).check, first)
-        self.assertEqual(done.measured, others)
+        self.assertNotIn("also wrong", done.reason)
+        self.assertEqual(done.measured, clean_run().measured[1:])
 
     def test_one_form_alone(self):
-        last = clean_run().measured[-1]
+        last = (clean_run().measured or forms())[-1]
         done = run(quick(f"--form={last}")).expect(PASSED)
-        self.assertEqual(done.measured[-1], last)
+        self.assertIn(last, [check["name"] for check in done.result["checks"]])
         self.assertEqual([name for name in done.measured if not name.startswith(last)], [])
 
     def test_any_kernel_that_does_not_run(self):

@@ -14,14 +14,14 @@ class Steps(Cases):
     def expect_no_cluster(self, done, cause):
         self.assertIn("block_short", done.expect(PASSED).measured)
         self.assertNotIn("tuned", done.measured)
-        self.assertRegex(notes(done), f"Left out: tuned.*{cause}")
+        self.assertIn(cause, done.left_out["tuned"])
 
     def test_a_gpu_without_clusters(self):
         attributes = faked(cudaDevAttrClusterLaunch=0)
-        self.expect_no_cluster(probe(quick("--strict"), attributes=attributes), "This GPU has no")
+        self.expect_no_cluster(probe(quick("--strict"), attributes=attributes), "a GPU of")
 
     def test_code_for_sm_75(self):
-        cause = "sm_90" if float(device()["compute_capability"]) >= 9 else "This GPU has no"
+        cause = "sm_90" if float(device()["compute_capability"]) >= 9 else "a GPU of"
         self.expect_no_cluster(run(quick("--strict"), "ptx75"), cause)
 
     def test_the_longest_row_of_a_block_and_of_a_cluster(self):

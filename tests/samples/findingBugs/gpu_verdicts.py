@@ -44,7 +44,7 @@ class Verdicts(Cases):
             assert not done.measured
 
         sizes = (1, 256, 1000, 1_000_003)
-        self.check_each(check, [(bug, size) for bug in BUGS for size in sizes], at_once=1)
+        self.check_each(check, [(bug, size) for bug in BUGS for size in sizes])
         run(quick()).expect(PASSED)
 
     def test_a_right_answer_is_called_luck(self):
@@ -63,4 +63,4 @@ class Verdicts(Cases):
     def test_each_call_that_only_a_bug_reaches_fails_in_turn(self):
         cases = [(bug, site) for bug in BUGS for site in own_sites(bug)]
         self.assertEqual([bug for bug, site in cases if site.is_launch], BUGS)
-        self.check_each(check_failed_call, cases, at_once=1)
+        self.check_each(check_failed_call, cases)

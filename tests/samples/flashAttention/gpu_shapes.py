@@ -1,7 +1,7 @@
 """Other shapes, few multiprocessors, little memory, and machines without the Hopper steps."""
 
 from machines import faked
-from running import PASSED, Cases, device, probe, quick, run, version
+from running import PASSED, Cases, clean_run, device, probe, quick, run, version
 
 setUpModule = device
 
@@ -41,13 +41,13 @@ class Steps(Cases):
         if version("compute_capability") < (7, 5):
             self.skipTest("this machine has only the first two steps")
         self.expect_forms(done, "stored", "online", "mma")
-        self.assertRegex(" ".join(done.result["notes"]), f"Left out: wgmma.* They need {cause}")
+        self.assertRegex(done.left_out["wgmma"], f"^{cause}")
         self.assertLessEqual({"mma_vs_cublas", "mma_vs_cublas_causal"}, set(done.result["ratios"]))
 
     def test_hopper_runs_them_all(self):
         if version("compute_capability") != (9, 0) or version("toolkit") < (12, 5):
             self.skipTest("this machine lacks the last three steps")
-        done = run(quick())
+        done = clean_run()
         self.expect_forms(done, "stored", "online", "mma", "wgmma", "overlapped", "tuned")
         ratios = {"tuned_vs_cublas", "tuned_vs_cublas_causal", "mma_vs_cublas"}
         self.assertLessEqual(ratios, set(done.result["ratios"]))
@@ -66,4 +66,4 @@ class Steps(Cases):
     def test_scores_that_do_not_fit_leave_out_only_the_first_step(self):
         done = probe(shape(1, 2, 4000, 64), free_bytes=2**27).expect(PASSED)
         self.assertEqual(done.measured[0], "online")
-        self.assertIn("Left out: stored", " ".join(done.result["notes"]))
+        self.assertIn("of GPU memory", done.left_out["stored"])

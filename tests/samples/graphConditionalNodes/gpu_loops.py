@@ -1,6 +1,6 @@
 """Rounds of any length, a solve that cannot converge, and machines without WHILE nodes."""
 
-from running import FAILED, PASSED, Cases, device, probe, quick, run, version
+from running import FAILED, PASSED, Cases, clean_run, device, probe, quick, run, version
 
 setUpModule = device
 
@@ -30,12 +30,13 @@ class Steps(Cases):
         if min(version("toolkit"), version("driver_cuda")) < (12, 4):
             self.skipTest("this machine has no WHILE node")
         expected = STEPS if version("compute_capability") >= (9, 0) else STEPS[:5]
-        self.assertEqual(run(quick()).expect(PASSED).measured, expected)
+        self.assertEqual(clean_run().measured, expected)
 
     def test_a_driver_without_while_nodes(self):
         done = probe(quick("--strict"), driver=12020).expect(PASSED)
         self.assertEqual(done.measured, STEPS[:3])
-        self.assertRegex(" ".join(done.result["notes"]), r"Left out: while.*12\.4")
+        self.assertEqual(list(done.left_out), STEPS[3:])
+        self.assertIn("12.4", done.left_out["while"])
 
     def test_an_eager_environment(self):
         run(quick(), environment={"CUDA_MODULE_LOADING": "EAGER"}).expect(PASSED)
@@ -44,5 +45,4 @@ class Steps(Cases):
         done = run(quick("--strict"), "ptx75").expect(PASSED)
         self.assertIn(done.measured, (STEPS[:3], STEPS[:5]))
         lacking = "sm_90" if version("compute_capability") >= (9, 0) else "a GPU"
-        needs = f"tuned.*{lacking}" if "while" in done.measured else r"while.*12\.4"
-        self.assertRegex(" ".join(done.result["notes"]), f"Left out: .*{needs}")
+        self.assertIn(lacking if "while" in done.measured else "12.4", done.left_out["tuned"])

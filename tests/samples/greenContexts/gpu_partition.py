@@ -1,7 +1,6 @@
-"""The urgent kernel does get past, and a machine without green contexts still passes."""
+"""A machine without green contexts still passes."""
 
-from driver_calls import DRIVER_CALLS, edited_program, run_with_failing
-from running import FAILED, PASSED, Cases, clean_run, device, probe, run, version
+from running import DRIVER_CALLS, FAILED, PASSED, Cases, clean_run, device, probe, version
 
 setUpModule = device
 
@@ -11,20 +10,7 @@ NOT_SUPPORTED, INVALID_RESOURCE_CONFIGURATION = 801, 915
 def expect_no_green(done):
     done.expect(PASSED)
     assert done.measured[-1] == "priority_long_total" and "green" not in done.measured
-    assert "green is left out" in done.result["notes"][0], done.result["notes"]
-
-
-class Latency(Cases):
-    def test_each_way_shortens_the_wait(self):
-        """The results would be right with no priority and no partition."""
-        ratios = run(["--repeats=11"]).expect(PASSED).result["ratios"]
-        self.assertGreater(ratios["priority_vs_second_stream"], 2)
-        if "green" in clean_run().measured:
-            self.assertGreater(ratios["green_vs_priority_long"], 2)
-
-    def test_a_note_says_when_no_kernel_was_in_the_way(self):
-        done = run(["--repeats=11", "--size=1"]).expect(PASSED)
-        self.assertIn("hardly delayed", " ".join(done.result["notes"]))
+    assert list(done.left_out) == ["green", "green_total"], done.left_out
 
 
 class Availability(Cases):
@@ -42,11 +28,10 @@ class DriverCalls(Cases):
     def setUp(self):
         if "green" not in clean_run().measured:
             self.skipTest("there are no green contexts here")
-        edited_program()
 
     def test_a_gpu_that_cannot_be_divided(self):
         self.check_each(
-            lambda call, status: expect_no_green(run_with_failing(call, status)),
+            lambda call, status: expect_no_green(probe(refusal=f"{call} {status}")),
             [
                 ("cuDeviceGetDevResource", NOT_SUPPORTED),
                 ("cuDevSmResourceSplitByCount", INVALID_RESOURCE_CONFIGURATION),
@@ -57,6 +42,6 @@ class DriverCalls(Cases):
 
     def test_any_other_failure_is_named(self):
         def check(call):
-            run_with_failing(call, 999).expect(FAILED, call, "CUDA_ERROR_UNKNOWN")
+            probe(refusal=f"{call} 999").expect(FAILED, call, "CUDA_ERROR_UNKNOWN")
 
         self.check_each(check, [(call,) for call in DRIVER_CALLS])

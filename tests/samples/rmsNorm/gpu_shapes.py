@@ -5,8 +5,8 @@ from running import PASSED, Cases, device, run
 setUpModule = device
 
 
-def check(rows, length, *more):
-    done = run([f"--rows={rows}", f"--size={length}", "--repeats=1", *more]).expect(PASSED)
+def check(rows, length, *more, gib=2):
+    done = run([f"--rows={rows}", f"--size={length}", "--repeats=1", *more], gib=gib).expect(PASSED)
     assert done.result["checks"][0]["matched"] == 2 * rows * length
 
 
@@ -18,4 +18,4 @@ class Shapes(Cases):
     def test_more_than_2_to_the_31_elements(self):
         if device()["memory_bytes"] < 20 * 2**30:
             self.skipTest("the GPU is too small")
-        check(2**19 + 1, 4096, "--form=tuned")
+        check(2**19 + 1, 4096, "--form=tuned", gib=18)

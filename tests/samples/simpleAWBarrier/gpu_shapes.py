@@ -40,6 +40,6 @@ class Shapes(Cases):
         size = 2**31 + 4099
         if device()["memory_bytes"] < 9 * size:
             self.skipTest("the GPU is too small")
-        done = run([f"--size={size}", "--repeats=1"]).expect(PASSED)
+        done = run([f"--size={size}", "--repeats=1"], gib=18).expect(PASSED)
         matched = {check["name"]: check["matched"] for check in done.result["checks"]}
         self.assertEqual(matched["ring_large"], 2 * size)

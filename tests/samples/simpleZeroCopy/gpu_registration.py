@@ -16,4 +16,4 @@ class Registration(Cases):
         done = probe(attributes=faked(cudaDevAttrHostRegisterSupported=0)).expect(PASSED)
         self.assertIn("mapped", done.measured)
         self.assertNotIn("registered", done.measured)
-        self.assertIn("host registration", done.result["notes"][0])
+        self.assertIn("host registration", done.left_out["registered"])

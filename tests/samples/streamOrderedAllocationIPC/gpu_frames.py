@@ -54,7 +54,7 @@ class Frames(Cases):
         done = probe(free_bytes=200_000).expect(PASSED)
         self.assertIn("staged", done.measured)
         self.assertNotIn("staged_batches", done.measured)
-        self.assertIn("Left out: staged_batches", " ".join(done.result["notes"]))
+        self.assertIn("memory", done.left_out["staged_batches"])
 
     def test_a_pool_that_is_advertised_and_refused(self):
         for error in (1, 801):

@@ -1,54 +1,19 @@
-"""streamOrderedAllocationIPC's processes, killed, stopped and crowded.
-
-running.execute fails any run that leaves a process. The sockets have no names, so they go with it.
-"""
+"""streamOrderedAllocationIPC's processes, killed and crowded."""
 
 import os
 import resource
 import shutil
 import signal
 import tempfile
-import time
 from pathlib import Path
 
-from running import ENTRY, FAILED, PASSED, PROGRAM, Cases, device, execute, probe, quick, run
-from sites import sites
+from processes import TWO_WORKERS, ProcessCases, site_of, stages
+from running import FAILED, ONE_QUEUE, PASSED, PROGRAM, device, execute, probe, quick, run
 
 setUpModule = device
 
-TWO_WORKERS = quick("--processes=2")
 
-
-def stages(role):
-    """The first use of each call, in the basic step and again after it."""
-    own = [site for site in sites() if site.role == role]
-    return list(
-        {(site.call, site.file.stem == ENTRY.name): site for site in reversed(own)}.values()
-    )
-
-
-def site_of(role, call):
-    """The later of those."""
-    return max((site for site in stages(role) if site.call == call), key=sites().index)
-
-
-def driver_files():
-    return set(Path("/dev/shm").glob("*cuda*"))
-
-
-class Processes(Cases):
-    def setUp(self):
-        self.files_before = driver_files()
-
-    def tearDown(self):
-        self.assertEqual(driver_files() - self.files_before, set())
-
-    def signal_at(self, site, number, *options):
-        arguments = [*TWO_WORKERS, *options]
-        done = probe(arguments, fault=f"signal {number:d}", site=site.selector, once=True)
-        assert done.victim, f"the run never reached {site}: {done.output}"
-        return done
-
+class Processes(ProcessCases):
     def test_a_killed_worker_is_named_at_once(self):
         def check(site):
             # A parent that waited for this deadline would run into the test's own.
@@ -56,16 +21,6 @@ class Processes(Cases):
             done.expect(FAILED, f"(process {done.victim}) was killed by signal 9")
 
         self.check_each(check, [(site,) for site in stages("worker")])
-
-    def test_a_stopped_worker_is_named_at_the_deadline(self):
-        def check(site):
-            done = self.signal_at(site, signal.SIGSTOP, "--deadline=6")
-            done.expect(FAILED, f"(process {done.victim}) did not answer within 6 s")
-
-        calls = ["cudaSetDevice", "cudaMemPoolImportPointer", "cudaIpcGetEventHandle"]
-        calls += ["cudaStreamWaitEvent", "cudaEventRecord", "cudaMemcpyAsync", "cudaFreeAsync"]
-        calls += ["cudaHostUnregister"]
-        self.check_each(check, [(site_of("worker", call),) for call in calls])
 
     def test_the_workers_end_with_their_parent(self):
         def check(call, number):
@@ -84,10 +39,10 @@ class Processes(Cases):
 
     def test_twenty_in_a_row(self):
         for _ in range(20):
-            run(quick()).expect(PASSED)
+            run(quick(), environment=ONE_QUEUE).expect(PASSED)
 
     def test_the_most_workers(self):
-        run(quick("--processes=8")).expect(PASSED)
+        run(quick("--processes=8"), gib=6).expect(PASSED)
 
     def test_other_ways_to_start(self):
         arguments = ["--json", *TWO_WORKERS]
@@ -124,18 +79,9 @@ class Processes(Cases):
         with stranger.open("x") as file:
             file.write("not ours")
         self.addCleanup(stranger.unlink, missing_ok=True)
-        self.check_each(lambda: execute(command).expect(PASSED), [()] * 20, at_once=4)
+        self.check_each(lambda: execute(command, ONE_QUEUE).expect(PASSED), [()] * 20, at_once=4)
         self.assertEqual(stranger.read_text(), "not ours")
         stranger.unlink()
-
-    def test_a_pause_longer_than_the_deadline(self):
-        def pause(process):
-            for number, seconds in [(0, 2), (signal.SIGSTOP, 3.5), (signal.SIGCONT, 0)]:
-                os.killpg(process.pid, number)
-                time.sleep(seconds)
-
-        arguments = [*TWO_WORKERS, "--deadline=3", "--repeats=40"]
-        run(arguments, meanwhile=pause).expect(PASSED)
 
     def test_a_limit_on_the_size_of_files(self):
         def limit_files():

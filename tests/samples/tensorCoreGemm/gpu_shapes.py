@@ -1,7 +1,7 @@
 """Each side by itself, each tiling, few multiprocessors, and machines that lack some steps."""
 
 from machines import faked
-from running import PASSED, Cases, device, probe, quick, run, version
+from running import PASSED, Cases, clean_run, device, probe, quick, run, version
 
 setUpModule = device
 
@@ -85,16 +85,15 @@ class Steps(Cases):
     def expect_no_hopper_steps(self, done, cause, has_mma):
         steps = ["one_warp", "wmma", *(["mma"] if has_mma else []), "cublas"]
         self.assertEqual(done.expect(PASSED).measured, steps)
-        notes = " ".join(done.result["notes"])
-        self.assertRegex(notes, f"Left out: wgmma.* They need {cause}")
-        self.assertEqual("Left out: mma." in notes, not has_mma)
+        self.assertRegex(done.left_out["wgmma"], f"^{cause}")
+        self.assertEqual("mma" in done.left_out, not has_mma)
         self.assertLessEqual({f"{s}_vs_cublas" for s in steps[1:-1]}, set(done.result["ratios"]))
-        return notes
+        return done.left_out
 
     def test_hopper_runs_them_all(self):
         need_hopper(self)
         steps = ["one_warp", "wmma", "mma", *HOPPER_STEPS, "cublas"]
-        self.assertEqual(run(quick()).expect(PASSED).measured, steps)
+        self.assertEqual(clean_run().measured, steps)
 
     def test_on_an_older_or_a_newer_gpu(self):
         for major in (8, 10, 12):
@@ -106,11 +105,11 @@ class Steps(Cases):
     def test_on_a_t4(self):
         attributes = faked(cudaDevAttrComputeCapabilityMajor=7, cudaDevAttrComputeCapabilityMinor=5)
         done = probe(quick("--strict"), attributes=attributes)
-        self.assertIn("mma. It needs a GPU", self.expect_no_hopper_steps(done, "a GPU", False))
+        self.assertIn("a GPU", self.expect_no_hopper_steps(done, "a GPU", False)["mma"])
 
     def test_in_code_for_sm_75_and_sm_80(self):
         cause = "a build for sm_90a" if version("compute_capability") == (9, 0) else "a GPU"
-        notes = self.expect_no_hopper_steps(run(quick("--strict"), "ptx75"), cause, False)
+        needs = self.expect_no_hopper_steps(run(quick("--strict"), "ptx75"), cause, False)
         if version("compute_capability") >= (8, 0):
-            self.assertIn("mma. It needs a build for sm_80", notes)
+            self.assertIn("a build for sm_80", needs["mma"])
             self.expect_no_hopper_steps(run(quick("--strict"), "ptx80"), cause, True)

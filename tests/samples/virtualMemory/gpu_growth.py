@@ -1,8 +1,7 @@
 """The moves and the peak memory that a run reports, and the forms that a device can lack."""
 
-from driver_calls import DRIVER_CALLS, edited_program, run_with_failing
 from machines import faked
-from running import FAILED, PASSED, Cases, clean_run, device, probe
+from running import DRIVER_CALLS, FAILED, PASSED, Cases, clean_run, device, probe
 
 setUpModule = device
 
@@ -27,17 +26,16 @@ class Growth(Cases):
     def test_without_memory_pools(self):
         done = probe(attributes=faked(cudaDevAttrMemoryPoolsSupported=0)).expect(PASSED)
         self.assertEqual(done.measured[:3], ["doubling", "map", "map_ahead"])
-        self.assertIn("pool is left out", done.result["notes"][0])
+        self.assertIn("memory pools", done.left_out["pool"])
 
     def test_without_virtual_memory_management(self):
         # A query that is skipped leaves its answer at 0.
         done = probe(fault="skip", site="parent cuDeviceGetAttribute").expect(PASSED)
         self.assertEqual([name for name in done.measured if name.startswith("map")], [])
-        self.assertIn("map and map_ahead are left out", " ".join(done.result["notes"]))
+        self.assertIn("virtual memory", done.left_out["map_ahead"])
 
     def test_each_driver_call_that_fails_is_named(self):
         def check(call):
-            run_with_failing(call, 999).expect(FAILED, f"{call}(", "CUDA_ERROR_UNKNOWN")
+            probe(refusal=f"{call} 999").expect(FAILED, f"{call}(", "CUDA_ERROR_UNKNOWN")
 
-        edited_program()
         self.check_each(check, [(call,) for call in DRIVER_CALLS])

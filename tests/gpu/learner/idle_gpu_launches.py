@@ -1,6 +1,6 @@
 """Work that leaves its stream, launches that are refused, and what follows a wrong form."""
 
-from running import FAILED, PASSED, Cases, device, run
+from running import ALL_QUEUES, FAILED, PASSED, Cases, device, run
 
 setUpModule = device
 
@@ -8,7 +8,7 @@ STRAYS = ["default", "per_thread", "own", "half_default", "half_own", "early"]
 
 
 def picking(*forms, more=()):
-    return run([*(f"--form={form}" for form in forms), *more])
+    return run([*(f"--form={form}" for form in forms), *more], environment=ALL_QUEUES)
 
 
 class Timing(Cases):
