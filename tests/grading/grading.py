@@ -78,7 +78,7 @@ class Answers:
 
     def further(self, kind):
         """The right or the wrong answers that were written from the starter alone."""
-        files = (ROOT / "tests/samples" / self.name).glob(f"further_answers/{kind}_*.cu.in")
+        files = (ROOT / "tests/samples" / self.name).glob(f"further_answers/{kind}_*.cu")
         return {file.name: file.read_text("utf-8") for file in sorted(files)}
 
     def wrong(self):

@@ -1,7 +1,7 @@
 // Stores its tiles as halves to save shared memory, so the product has less than the precision of
 // float.
-#include <cuda_runtime.h>
 #include <cuda_fp16.h>
+#include <cuda_runtime.h>
 
 __global__ void multiply(const float* a, const float* b, float* c, int m, int n, int k) {
   __shared__ __half tileA[32][32], tileB[32][32];
