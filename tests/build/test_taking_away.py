@@ -8,6 +8,7 @@ from building import (
     BLAS_AND_OPENMP,
     BLAS_AND_OPENMP_SOURCE,
     CMAKE,
+    NVCC,
     ONE_ARCHITECTURE,
     REPOSITORY,
     BuildTest,
@@ -170,6 +171,13 @@ class TakingAway(BuildTest):
         self.assertEqual(self.code_for("blas"), ["compute_86", "sm_86"])
         self.assertIn("-ftz=true", self.compile_command("blas"))
         self.assertIn("SUCCESS", self.command(self.build_dir / "blas"))
+
+    def test_the_example_of_a_new_sample_compiles(self):
+        shutil.copy(REPOSITORY / "Common/helper_cuda.h", self.root / "Common")
+        self.tool("new", "9_Mine/my-sample")
+        self.tool("export", "my-sample", "lesson", "--lesson")
+        self.command(NVCC, "-std=c++17", "-ptx", "lesson/main.cu")
+        self.assertIn("squareKernel", (self.scratch / "main.ptx").read_text())
 
     def test_a_new_sample_exported_with_the_real_helpers(self):
         shutil.copytree(REPOSITORY / "Common", self.root / "Common", dirs_exist_ok=True)

@@ -8,6 +8,11 @@ from pathlib import Path
 
 from building import CMAKE, NVCC, ONE_ARCHITECTURE, BuildTest
 
+# isort: split
+from catalogue.metadata import nvcc
+from catalogue.metadata.platforms import Platform
+from catalogue.metadata.recipe import Recipe
+
 OPENMP = "<required_dependencies><dependency>OpenMP</dependency></required_dependencies>"
 THREADS = """#include "helper_version.h"
 __global__ void first() {}
@@ -123,7 +128,7 @@ class Collection(ToolchainTest):
         self.assertEqual([path.name for path in self.build_dir.glob("bin/*/tiny")], ["tiny"])
         self.command(self.build_dir / "bin/Release/tiny")
 
-    def test_the_flags_for_msvc(self):
+    def test_the_flags_for_msvc_are_those_of_the_plain_nvcc_command(self):
         # Only the choice of flags is tried here. No Microsoft compiler sees them.
         script = self.write(
             self.scratch / "msvc.cmake",
@@ -133,8 +138,11 @@ class Collection(ToolchainTest):
         )
         output = self.command(CMAKE, "-P", script)
         self.assertIn("CXX>:/Zc:preprocessor>", output)
-        self.assertIn("CUDA>:-Xcompiler=/Zc:preprocessor>", output)
-        self.assertIn("NOMINMAX", output)
+        self.assertEqual(
+            {*re.findall(r"CUDA>:(-Xcompiler=[^>]+)>", output)}
+            | {f"-D{name}" for name in output.splitlines()[-1].split(";")},
+            set(nvcc.arguments(Recipe(), Platform("windows"))) - {"-std=c++17"},
+        )
         self.assertNotIn("-Wall", output)
 
 

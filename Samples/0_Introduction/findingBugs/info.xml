@@ -30,7 +30,6 @@
   </keywords>
   <cuda_api_list>
     <toolkit>cudaDeviceSynchronize</toolkit>
-    <toolkit>cudaGetLastError</toolkit>
     <toolkit>cudaStreamSynchronize</toolkit>
   </cuda_api_list>
   <sm-arch>sm50</sm-arch>

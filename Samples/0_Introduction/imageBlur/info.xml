@@ -39,7 +39,6 @@
   </keywords>
   <cuda_api_list>
     <toolkit>cudaMemcpy</toolkit>
-    <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaMemcpyToSymbol</toolkit>
     <toolkit>cudaMemcpyToSymbolAsync</toolkit>
   </cuda_api_list>

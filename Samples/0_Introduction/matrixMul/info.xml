@@ -40,11 +40,7 @@
     <keyword>cuBLAS</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cublasCreate</toolkit>
-    <toolkit>cublasDestroy</toolkit>
-    <toolkit>cublasSetStream</toolkit>
     <toolkit>cublasSgemm</toolkit>
-    <toolkit>cudaMemcpy</toolkit>
   </cuda_api_list>
   <sm-arch>sm50</sm-arch>
   <sm-arch>sm52</sm-arch>

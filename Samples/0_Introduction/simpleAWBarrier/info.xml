@@ -38,19 +38,11 @@
     <keyword>grid sync</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cudaDeviceGetAttribute</toolkit>
-    <toolkit>cudaFree</toolkit>
-    <toolkit>cudaFreeHost</toolkit>
     <toolkit>cudaFuncGetAttributes</toolkit>
     <toolkit>cudaFuncSetAttribute</toolkit>
     <toolkit>cudaLaunchCooperativeKernel</toolkit>
-    <toolkit>cudaMalloc</toolkit>
-    <toolkit>cudaMallocHost</toolkit>
-    <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaOccupancyMaxActiveBlocksPerMultiprocessor</toolkit>
     <toolkit>cudaOccupancyMaxPotentialBlockSize</toolkit>
-    <toolkit>cudaStreamCreateWithFlags</toolkit>
-    <toolkit>cudaStreamSynchronize</toolkit>
   </cuda_api_list>
   <sm-arch>sm70</sm-arch>
   <sm-arch>sm72</sm-arch>

@@ -34,16 +34,12 @@
     <toolkit>cudaDeviceSynchronize</toolkit>
     <toolkit>cudaEventRecord</toolkit>
     <toolkit>cudaFreeHost</toolkit>
-    <toolkit>cudaGetDeviceCount</toolkit>
-    <toolkit>cudaGetDeviceProperties</toolkit>
     <toolkit>cudaHostAlloc</toolkit>
     <toolkit>cudaHostGetDevicePointer</toolkit>
     <toolkit>cudaHostRegister</toolkit>
     <toolkit>cudaHostUnregister</toolkit>
-    <toolkit>cudaMemcpy</toolkit>
     <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaMemsetAsync</toolkit>
-    <toolkit>cudaSetDevice</toolkit>
     <toolkit>cudaSetDeviceFlags</toolkit>
     <toolkit>cudaStreamSynchronize</toolkit>
     <toolkit>cudaStreamWaitEvent</toolkit>

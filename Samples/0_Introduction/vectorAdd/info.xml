@@ -39,7 +39,6 @@
     <toolkit>cudaFree</toolkit>
     <toolkit>cudaMalloc</toolkit>
     <toolkit>cudaMemcpy</toolkit>
-    <toolkit>cudaMemcpyAsync</toolkit>
   </cuda_api_list>
   <sm-arch>sm50</sm-arch>
   <sm-arch>sm52</sm-arch>

@@ -31,7 +31,6 @@
     <keyword>CUB</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaMemsetAsync</toolkit>
     <toolkit>cudaOccupancyMaxPotentialBlockSize</toolkit>
   </cuda_api_list>

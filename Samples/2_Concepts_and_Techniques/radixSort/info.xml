@@ -31,7 +31,6 @@
     <toolkit>cudaFuncSetAttribute</toolkit>
     <toolkit>cudaGetDevice</toolkit>
     <toolkit>cudaMalloc</toolkit>
-    <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaMemset</toolkit>
     <toolkit>cudaMemsetAsync</toolkit>
   </cuda_api_list>

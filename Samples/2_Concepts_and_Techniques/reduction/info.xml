@@ -36,7 +36,6 @@
     <toolkit>cudaFree</toolkit>
     <toolkit>cudaMalloc</toolkit>
     <toolkit>cudaMemcpyAsync</toolkit>
-    <toolkit>cudaMemset</toolkit>
     <toolkit>cudaMemsetAsync</toolkit>
     <toolkit>cudaOccupancyMaxActiveBlocksPerMultiprocessor</toolkit>
     <toolkit>cudaStreamSynchronize</toolkit>

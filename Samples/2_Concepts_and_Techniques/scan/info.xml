@@ -33,7 +33,6 @@
     <keyword>CUB</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaMemsetAsync</toolkit>
   </cuda_api_list>
   <sm-arch>sm70</sm-arch>

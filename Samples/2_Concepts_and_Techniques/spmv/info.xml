@@ -29,7 +29,6 @@
   </keywords>
   <cuda_api_list>
     <toolkit>cudaDeviceSynchronize</toolkit>
-    <toolkit>cudaMemcpy</toolkit>
     <toolkit>cudaMemset</toolkit>
     <toolkit>cusparseCreate</toolkit>
     <toolkit>cusparseCreateConstCsr</toolkit>

@@ -16,6 +16,10 @@
     <option name="deadline">1 to 3,600 seconds; 30 by default</option>
   </options>
   <primary_file>streamOrderedAllocationIPC.cu</primary_file>
+  <sources>
+    <extracompilation>../../../Common/helper_multiprocess.cpp</extracompilation>
+    <extraheader>../../../Common/helper_multiprocess.h</extraheader>
+  </sources>
   <devicecompilation>whole</devicecompilation>
   <includepaths>
     <path>../../../Common</path>
@@ -41,7 +45,6 @@
     <driver>cuDeviceGetAttribute</driver>
     <toolkit>cudaDeviceCanAccessPeer</toolkit>
     <toolkit>cudaDeviceEnablePeerAccess</toolkit>
-    <toolkit>cudaDeviceGetAttribute</toolkit>
     <toolkit>cudaDeviceSetLimit</toolkit>
     <toolkit>cudaDeviceSynchronize</toolkit>
     <toolkit>cudaEventCreateWithFlags</toolkit>
@@ -50,11 +53,7 @@
     <toolkit>cudaEventSynchronize</toolkit>
     <toolkit>cudaFree</toolkit>
     <toolkit>cudaFreeAsync</toolkit>
-    <toolkit>cudaGetDevice</toolkit>
     <toolkit>cudaGetDeviceCount</toolkit>
-    <toolkit>cudaGetDeviceProperties</toolkit>
-    <toolkit>cudaGetDriverEntryPoint</toolkit>
-    <toolkit>cudaGetDriverEntryPointByVersion</toolkit>
     <toolkit>cudaGetLastError</toolkit>
     <toolkit>cudaHostRegister</toolkit>
     <toolkit>cudaHostUnregister</toolkit>

@@ -34,7 +34,6 @@
     <toolkit>cudaFuncGetAttributes</toolkit>
     <toolkit>cudaGetDevice</toolkit>
     <toolkit>cudaLaunchKernelEx</toolkit>
-    <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaOccupancyMaxPotentialClusterSize</toolkit>
   </cuda_api_list>
   <sm-arch>sm75</sm-arch>

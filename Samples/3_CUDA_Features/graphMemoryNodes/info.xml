@@ -35,14 +35,10 @@
     <keyword>Graphviz</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cudaDeviceGetAttribute</toolkit>
     <toolkit>cudaDeviceGetDefaultMemPool</toolkit>
     <toolkit>cudaDeviceGetGraphMemAttribute</toolkit>
     <toolkit>cudaDeviceGraphMemTrim</toolkit>
     <toolkit>cudaDeviceSynchronize</toolkit>
-    <toolkit>cudaDriverGetVersion</toolkit>
-    <toolkit>cudaEventCreate</toolkit>
-    <toolkit>cudaEventDestroy</toolkit>
     <toolkit>cudaEventRecord</toolkit>
     <toolkit>cudaFree</toolkit>
     <toolkit>cudaFreeAsync</toolkit>
@@ -64,8 +60,6 @@
     <toolkit>cudaMemcpy</toolkit>
     <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaStreamBeginCapture</toolkit>
-    <toolkit>cudaStreamCreateWithFlags</toolkit>
-    <toolkit>cudaStreamDestroy</toolkit>
     <toolkit>cudaStreamEndCapture</toolkit>
     <toolkit>cudaStreamSynchronize</toolkit>
     <toolkit>cudaStreamWaitEvent</toolkit>

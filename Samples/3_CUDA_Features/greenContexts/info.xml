@@ -33,8 +33,6 @@
     <driver>cuGreenCtxStreamCreate</driver>
     <toolkit>cudaDeviceGetStreamPriorityRange</toolkit>
     <toolkit>cudaDriverGetVersion</toolkit>
-    <toolkit>cudaGetDriverEntryPoint</toolkit>
-    <toolkit>cudaGetDriverEntryPointByVersion</toolkit>
     <toolkit>cudaSetDevice</toolkit>
     <toolkit>cudaStreamCreateWithPriority</toolkit>
     <toolkit>cudaStreamDestroy</toolkit>

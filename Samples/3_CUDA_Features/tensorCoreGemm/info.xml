@@ -40,21 +40,15 @@
     <keyword>cuBLAS</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cublasCreate</toolkit>
-    <toolkit>cublasDestroy</toolkit>
+    <driver>cuTensorMapEncodeTiled</driver>
     <toolkit>cublasGemmEx</toolkit>
     <toolkit>cublasSetMathMode</toolkit>
-    <toolkit>cublasSetStream</toolkit>
     <toolkit>cudaFuncGetAttributes</toolkit>
     <toolkit>cudaFuncSetAttribute</toolkit>
     <toolkit>cudaGetDevice</toolkit>
-    <toolkit>cudaGetDriverEntryPoint</toolkit>
-    <toolkit>cudaGetDriverEntryPointByVersion</toolkit>
     <toolkit>cudaLaunchKernelEx</toolkit>
-    <toolkit>cudaMemcpy</toolkit>
     <toolkit>cudaMemcpy2D</toolkit>
     <toolkit>cudaMemsetAsync</toolkit>
-    <driver>cuTensorMapEncodeTiled</driver>
   </cuda_api_list>
   <sm-arch>sm75</sm-arch>
   <sm-arch>sm80</sm-arch>

@@ -39,8 +39,6 @@
     <toolkit>cudaDeviceSynchronize</toolkit>
     <toolkit>cudaFree</toolkit>
     <toolkit>cudaFreeAsync</toolkit>
-    <toolkit>cudaGetDriverEntryPoint</toolkit>
-    <toolkit>cudaGetDriverEntryPointByVersion</toolkit>
     <toolkit>cudaMalloc</toolkit>
     <toolkit>cudaMallocAsync</toolkit>
     <toolkit>cudaMemGetInfo</toolkit>

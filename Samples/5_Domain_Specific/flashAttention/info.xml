@@ -37,19 +37,14 @@
     <keyword>TMA</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cublasCreate</toolkit>
-    <toolkit>cublasDestroy</toolkit>
+    <driver>cuTensorMapEncodeTiled</driver>
     <toolkit>cublasGemmEx</toolkit>
     <toolkit>cublasSetMathMode</toolkit>
-    <toolkit>cublasSetStream</toolkit>
     <toolkit>cudaFuncGetAttributes</toolkit>
     <toolkit>cudaFuncSetAttribute</toolkit>
     <toolkit>cudaGetDevice</toolkit>
-    <toolkit>cudaGetDriverEntryPoint</toolkit>
-    <toolkit>cudaGetDriverEntryPointByVersion</toolkit>
     <toolkit>cudaMemGetInfo</toolkit>
     <toolkit>cudaMemcpy</toolkit>
-    <driver>cuTensorMapEncodeTiled</driver>
   </cuda_api_list>
   <sm-arch>sm60</sm-arch>
   <sm-arch>sm70</sm-arch>

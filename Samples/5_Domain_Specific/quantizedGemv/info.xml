@@ -29,11 +29,7 @@
     <keyword>FP16</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cublasCreate</toolkit>
-    <toolkit>cublasDestroy</toolkit>
     <toolkit>cublasGemmEx</toolkit>
-    <toolkit>cublasSetStream</toolkit>
-    <toolkit>cudaMemcpy</toolkit>
   </cuda_api_list>
   <sm-arch>sm60</sm-arch>
   <sm-arch>sm61</sm-arch>

@@ -26,7 +26,6 @@
     <keyword>FP16</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cudaMemcpyAsync</toolkit>
   </cuda_api_list>
   <sm-arch>sm60</sm-arch>
   <sm-arch>sm61</sm-arch>

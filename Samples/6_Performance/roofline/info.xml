@@ -29,7 +29,6 @@
   <cuda_api_list>
     <toolkit>cudaDeviceGetAttribute</toolkit>
     <toolkit>cudaGetDevice</toolkit>
-    <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaOccupancyMaxActiveBlocksPerMultiprocessor</toolkit>
   </cuda_api_list>
   <sm-arch>sm50</sm-arch>

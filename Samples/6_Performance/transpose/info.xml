@@ -35,11 +35,7 @@
     <keyword>tile</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cublasCreate</toolkit>
-    <toolkit>cublasDestroy</toolkit>
-    <toolkit>cublasSetStream</toolkit>
     <toolkit>cublasSgeam</toolkit>
-    <toolkit>cudaMemcpyAsync</toolkit>
   </cuda_api_list>
   <sm-arch>sm50</sm-arch>
   <sm-arch>sm52</sm-arch>

@@ -1,9 +1,8 @@
 """`check`, run as a user runs it."""
 
 import json
-import re
 
-from scratch import AWKWARD, MAIN, README, ScratchTest, calls, entry_xml
+from scratch import AWKWARD, MAIN, README, TESTING, ScratchTest, calls, entry_xml
 
 
 class Check(ScratchTest):
@@ -24,26 +23,59 @@ class Check(ScratchTest):
         self.assertIn("once each", self.tool("check", "--fix", status=1))
         self.assertEqual(page.read_text(), "<!-- BEGIN info.xml -->\nMy words\n")
 
-    def test_calls_in_the_folder_must_be_listed(self):
+    def listed_by_fix(self):
+        self.tool("check", "--fix")
+        return json.loads(self.tool("show", "--json", "tiny"))["calls"]
+
+    def test_the_list_has_the_calls_of_the_samples_own_files_and_no_others(self):
         source = """// cudaInComment()
             /* cudaInBlock() */ auto a = "cudaInString() \\" //"; int n = 1'000; cuDeviceGet (d);
             auto b = R"x(cudaInRaw() ")x"; char c = '"'; cudaMalloc<float>(&p, cudaStream_t(0));
             #include "sibling.cuh"
+            #include "helper_version.h"
         """
-        folder = self.add_sample("tiny", source=source)
+        folder = self.add_sample("tiny", calls("cudaMalloc", "cudaRuntimeGetVersion"), source)
         self.write(folder / "sibling.cuh", "cublasDgemv(handle);")
-        output = self.tool("check", "--fix", status=1)
-        self.assertIn("tiny.cu:2: add <driver>cuDeviceGet</driver>", output)
-        self.assertIn("tiny.cu:3: add <toolkit>cudaMalloc</toolkit>", output)
-        self.assertIn("sibling.cuh:1: add <toolkit>cublasDgemv</toolkit>", output)
-        self.assertIn("Problems: 3.", output)
+        self.write(folder / "example/main.cu", "cudaFree(p);")
+        self.assertIn(
+            "lacks cuDeviceGet, cublasDgemv and should not have cudaRuntimeGetVersion; run",
+            self.tool("check", status=1),
+        )
+        self.assertEqual(self.listed_by_fix(), ["cublasDgemv", "cudaMalloc", "cuDeviceGet"])
+        self.assertIn("`cublasDgemv`", (folder / "README.md").read_text())
 
-    def test_listed_calls_must_be_made_here_or_in_a_helper_that_is_used(self):
-        listed = calls("cudaRuntimeGetVersion")
-        self.add_sample("tiny", listed, '// #include "helper_version.h"\n')
-        self.assertIn("'cudaRuntimeGetVersion': neither", self.tool("check", "--fix", status=1))
-        self.add_sample("tiny", listed, '#include "helper_version.h"\n')
-        self.tool("check", "--fix")
+    def test_fix_keeps_the_rest_of_info_xml_byte_for_byte(self):
+        file = self.add_sample("tiny", source="cudaFree(p); cuInit(0);") / "info.xml"
+        decoy = "<!-- <cuda_api_list/> é --><title><![CDATA[</entry><cuda_api_list>]]></title>"
+        page = f"<entry>\n<name>tiny</name>{decoy}{TESTING}\n@\n</entry>\n<!-- </entry> -->"
+        lines = "\n    <driver>cuInit</driver>\n    <toolkit>cudaFree</toolkit>\n  </cuda_api_list>"
+        note, stale = "<!-- <toolkit>mine</toolkit> -->", "\n<toolkit>cudaMalloc</toolkit >\n"
+        for encoding, mark, newline, old, kept in (
+            ("utf-8", "", "\n", "@\n", ""),
+            ("utf-8", "\ufeff", "\r\n", "  <cuda_api_list />", ""),
+            (
+                "utf-16-le",
+                "\ufeff",
+                "\r\n",
+                f"  <cuda_api_list>{note}{stale}</cuda_api_list>",
+                note,
+            ),
+            ("utf-16-be", "\ufeff", "\n", f"  <cuda_api_list>{stale}</cuda_api_list >", ""),
+            ("utf-16-le", "", "\n", "  <cuda_api_list><driver/></cuda_api_list>", ""),
+        ):
+            before = page.replace("@", old).replace("@\n\n", "")
+            after = page.replace("@", f"  <cuda_api_list>{kept}{lines}")
+            file.write_bytes((mark + before).replace("\n", newline).encode(encoding))
+            self.tool("check", "--fix")
+            self.assertEqual(
+                file.read_bytes().decode(encoding), mark + after.replace("\n", newline)
+            )
+
+    def test_fix_leaves_an_entry_with_two_lists_alone(self):
+        file = self.add_sample("tiny", calls("cudaFree") + calls("cudaMalloc")) / "info.xml"
+        before = file.read_bytes()
+        self.assertIn("already given", self.tool("check", "--fix", status=1))
+        self.assertEqual(file.read_bytes(), before)
 
     def test_launches_are_calls_and_their_types_are_not(self):
         source = """auto config = cudaLaunchConfig_t(); auto a = cudaLaunchAttribute();
@@ -55,8 +87,8 @@ class Check(ScratchTest):
             cudaGraphConditionalHandleCreate(&h, g); cudaGraphKernelNodeSetParams(n, &p);
         """
         self.add_sample("tiny", source=source)
-        self.assertEqual(
-            re.findall(r"add <\w+>(\w+)", self.tool("check", "--fix", status=1)),
+        self.assertCountEqual(
+            self.listed_by_fix(),
             ["cudaLaunchKernelEx", "cudaLaunchKernelExC", "cudaLaunchKernel"]
             + ["cudaFuncSetAttribute", "cuLaunchKernelEx", "cudaGraphConditionalHandleCreate"]
             + ["cudaGraphKernelNodeSetParams"],

@@ -2,7 +2,7 @@
 
 import re
 
-from scratch import ScratchTest, calls, snapshot
+from scratch import ScratchTest, snapshot
 
 
 class Export(ScratchTest):
@@ -21,21 +21,16 @@ class Export(ScratchTest):
             | {f"cmake/Toolkit{name}.cmake" for name in ("Libraries", "Pieces")},
         )
 
-    def test_a_header_that_only_gathers_other_helpers(self):
-        self.write("Common/helper_all.h", '#include "helper_part.h"\n#include "helper_version.h"\n')
+    def test_a_listed_helper_is_compiled_once_with_those_that_it_needs(self):
         self.write("Common/helper_part.h", "")
-        self.write("Common/helper_part.cpp", '#include "helper_inner.h"\n')
-        self.write("Common/helper_inner.h", "")
-        self.write("Common/helper_inner.cpp", "void f() { cudaFree(0); }\n")
-        extra = "<sources><extracompilation>../../../Common/{}.cpp</extracompilation></sources>"
-        listed = calls("cudaFree", "cudaRuntimeGetVersion")
-        self.add_sample("tiny", listed + extra.format("helper_all"), '#include "helper_all.h"\n')
-        self.tool("check", "--fix")
-        self.tool("export", "tiny", "out")
-        built = re.findall(r"Common/\w+\.cpp", (self.scratch / "out/CMakeLists.txt").read_text())
-        self.assertEqual(built, [f"Common/helper_{x}.cpp" for x in ("inner", "part", "version")])
-        self.assertEqual(len(snapshot(self.scratch / "out/Common")), 7)
-        self.add_sample("tiny", extra.format("helper_absent"))
+        self.write("Common/helper_part.cpp", '#include "helper_version.h"\n')
+        extra = "<sources><extracompilation>../../../Common/helper_part.cpp</extracompilation>"
+        for folder, source in (("included", '#include "helper_part.h"\n'), ("only listed", "")):
+            self.add_sample("tiny", extra + "</sources>", source)
+            self.tool("export", "tiny", folder)
+            lists = (self.scratch / folder / "CMakeLists.txt").read_text()
+            self.assertEqual(re.findall(r"Common/helper_(\w+)\.cpp", lists), ["part", "version"])
+        (self.root / "Common/helper_part.cpp").unlink()
         self.assertIn("there is no file", self.tool("check", status=1))
 
     def test_refusals_write_nothing(self):

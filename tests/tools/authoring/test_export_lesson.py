@@ -87,19 +87,20 @@ class ExportLesson(ScratchTest):
             "namespace tiny {\n\nint one() { return 1; }\n\n}  // namespace tiny\n",
         )
         self.assertEqual(" ".join(command), "nvcc -O3 -std=c++17 -arch=native main.cu -o tiny")
-        self.assertRegex(files["main.cu"], '(?s)#include "tiny.cuh".*// .*tiny::')
+        self.assertIn('#include "tiny.cuh"  // namespace tiny\n\nint main() {', files["main.cu"])
 
     def test_the_example_becomes_main_and_is_no_part_of_the_sample(self):
         example = '#include "tiny.cuh"\nint main() { cudaFree(0); }\n'
-        self.sample("tiny", files={"example.cu.in": example})
+        self.sample("tiny", files={"example/main.cu": example})
         self.assertTrue(self.export("tiny")[0]["main.cu"].endswith("-o tiny\n\n" + example))
         self.tool("check", "--fix")
         self.tool("export", "tiny", "whole")
-        self.assertFalse((self.scratch / "whole/example.cu.in").exists())
+        self.assertFalse((self.scratch / "whole/example").exists())
 
     def test_helpers_come_with_their_sources(self):
         self.write("Common/helper_all.h", '#include "helper_version.h"\n')
-        self.sample("tiny", '#include "helper_all.h"\n')
+        listed = "<extracompilation>../../../Common/helper_version.cpp</extracompilation>"
+        self.sample("tiny", '#include "helper_all.h"\n', f"<sources>{listed}</sources>")
         files, command = self.export("tiny")
         self.assertLessEqual({"helper_all.h", "helper_version.h", "helper_version.cpp"}, set(files))
         self.assertEqual(command[-4:], ["main.cu", "helper_version.cpp", "-o", "tiny"])
@@ -114,9 +115,10 @@ class ExportLesson(ScratchTest):
         self.sample("tiny", "#include <cublas_v2.h>\n", body)
         self.assertEqual(
             self.export("tiny")[1],
-            ["nvcc", "-O3", "-std=c++20", "-gencode=arch=compute_90a,code=sm_90a"]
-            + ["-gencode=arch=compute_80,code=compute_80", "--extended-lambda", "-DWORDS=a & b"]
-            + ["-rdc=true", "-Xcompiler=-fopenmp", "main.cu", "-lcublas", "-lm", "-o", "tiny"],
+            ["nvcc", "-O3", "-std=c++20", "--extended-lambda", "-DWORDS=a & b", "-rdc=true"]
+            + ["-Xcompiler=-fopenmp", "-gencode=arch=compute_90a,code=sm_90a"]
+            + ["-gencode=arch=compute_80,code=compute_80", "main.cu", "-lcublas", "-lm"]
+            + ["-o", "tiny"],
         )
 
     def test_a_second_lesson_has_a_nested_namespace(self):
@@ -161,7 +163,7 @@ class ExportLesson(ScratchTest):
         files = {
             "inner/own.h": AWKWARD_HEADER,
             "table.inc": "1\n",
-            "example.cu.in": "int main();\n",
+            "example/main.cu": "int main();\n",
         }
         folder = self.sample("tiny", AWKWARD_LESSON, files=files)
         clean = self.export("tiny")

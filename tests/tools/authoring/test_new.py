@@ -6,13 +6,14 @@ from scratch import REPOSITORY, ScratchTest, snapshot
 
 
 class New(ScratchTest):
-    def test_three_files_that_pass_check(self):
+    def test_four_files_that_pass_check(self):
         shutil.copytree(REPOSITORY / "Common", self.root / "Common", dirs_exist_ok=True)
         before = set(snapshot(self.root))
         self.tool("new", "9_Mine/saxpy")
+        names = ("saxpy.cu", "info.xml", "README.md", "example/main.cu")
         self.assertEqual(
             {path.as_posix() for path in set(snapshot(self.root)) - before},
-            {f"Samples/9_Mine/saxpy/{name}" for name in ("saxpy.cu", "info.xml", "README.md")},
+            {f"Samples/9_Mine/saxpy/{name}" for name in names},
         )
         self.assertIn("Samples: 1. Problems: 0.", self.tool("check"))
 

@@ -121,14 +121,18 @@ class Recipes(ScratchTest):
     def test_sources(self):
         for name in ("a.cpp", "b.cu", "c.h", "old.cu", ".hidden.cu", "plain.c", "src/main.cpp"):
             self.write(f"Samples/0_Test/tiny/{name}", "")
+        self.write("Samples/0_Test/tiny/example/main.cu", "")
+        self.write("Samples/0_Test/shared.cpp", "")
         recipe = self.recipe(
             r"<primary_file>src\main.cpp</primary_file><sources><ignore>old.cu</ignore>"
-            r"<extracompilation>..\..\..\Common\helper_version.cpp</extracompilation></sources>"
+            r"<extracompilation>..\..\..\Common\helper_version.cpp</extracompilation>"
+            "<extracompilation>../shared.cpp</extracompilation></sources>"
         )
         self.assertEqual(
             [source.name for source in recipe.sources],
-            ["main.cpp", "a.cpp", "b.cu", "tiny.cu", "helper_version.cpp"],
+            ["main.cpp", "a.cpp", "b.cu", "tiny.cu", "shared.cpp"],
         )
+        self.assertEqual([file.name for file in recipe.other_files], ["helper_version.cpp"])
         self.assertRegex("".join(recipe.warnings), "plain.c: not compiled")
 
     def test_flags(self):

@@ -12,30 +12,26 @@ from ..metadata import collection, course, layout
 from ..metadata.entry import Entry, read_entry
 from ..metadata.exercise import read_exercise
 from ..metadata.platforms import this_machine
-from ..metadata.recipe import Recipe, make_recipe
+from ..metadata.recipe import make_recipe
 from ..metadata.testing import read_testing
 from ..publishing import exercise_table, option_table, overview, readme
 from ..publishing.blocks import Block
-from . import source_scan
+from . import call_list
+
+_FIX = "run `python3 tools/samples.py check --fix`"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--fix", action="store_true", help="rewrite the generated tables")
+    parser.add_argument(
+        "--fix", action="store_true", help="rewrite the lists of calls and the tables"
+    )
 
 
-def _call_problems(entry: Entry, recipe: Recipe, common: Path) -> Iterator[str]:
-    """The sample's own calls must be listed. Those that it leaves to Common may be."""
-    made: set[str] = set()
-    files = source_scan.files_used(recipe, common)
-    for file in sorted(files, key=lambda file: entry.folder not in file.parents):
-        for call, line in source_scan.calls(file).items():
-            if entry.folder in file.parents and call not in entry.calls and call not in made:
-                tag = "driver" if call[2].isupper() else "toolkit"
-                yield f"{file}:{line}: add <{tag}>{call}</{tag}> to <cuda_api_list> in info.xml"
-            made.add(call)
-    for element in entry.xml.find("cuda_api_list/toolkit") + entry.xml.find("cuda_api_list/driver"):
-        if element.text not in made:
-            yield f"{element}: neither the sample nor the helpers that it uses make this call"
+def _call_problems(entry: Entry, made: set[str]) -> Iterator[str]:
+    differences = {"lacks": made - set(entry.calls), "should not have": set(entry.calls) - made}
+    parts = [f"{verb} {', '.join(sorted(calls))}" for verb, calls in differences.items() if calls]
+    if parts:
+        yield f"{entry.file}: <cuda_api_list> {' and '.join(parts)}; {_FIX}"
 
 
 def _table_problems(block: Block, lines: list[str], fix: bool) -> Iterator[str]:
@@ -45,7 +41,7 @@ def _table_problems(block: Block, lines: list[str], fix: bool) -> Iterator[str]:
         block.write(lines)
         print(f"Rewrote the table in {block.file}")
     else:
-        yield f"{block.file}: the table is out of date; run `python3 tools/samples.py check --fix`"
+        yield f"{block.file}: the table is out of date; {_FIX}"
 
 
 def _exercise_problems(root: Path, entry: Entry, fix: bool) -> Iterator[str]:
@@ -80,7 +76,12 @@ def _problems(root: Path, fix: bool) -> Iterator[str]:
                 yield f"{entry.xml.find('name')[0]}: the folder is called '{entry.folder.name}'"
             recipe = make_recipe(entry, this_machine())
             yield from recipe.warnings
-            yield from _call_problems(entry, recipe, root / "Common")
+            made = call_list.made(entry, recipe, root / "Common")
+            if fix and made != set(entry.calls):
+                call_list.write(entry, made)
+                print(f"Rewrote <cuda_api_list> in {file}")
+                entry = read_entry(file)
+            yield from _call_problems(entry, made)
             yield from _table_problems(readme.block(entry), readme.table(entry), fix)
             yield from _exercise_problems(root, entry, fix)
             read_testing(entry)

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from ..errors import CatalogueError
-from ..metadata import collection
+from ..metadata import collection, nvcc
 from ..metadata.architectures import choose
 from ..metadata.cmake_text import argument, nvcc_option
 from ..metadata.entry import Entry, path_text
@@ -108,6 +108,8 @@ def _cmake_lists(entry: Entry, recipe: Recipe, sources: list[Path]) -> bytes:
         FLOOR=str(support.floor),
         ARCHITECTURES=" ".join(architectures),
         STANDARD=str(recipe.standard),
+        MSVC_FLAGS=" ".join(nvcc.MSVC_FLAGS),
+        MSVC_DEFINITIONS=" ".join(nvcc.MSVC_DEFINITIONS),
         SOURCES="\n  ".join(argument(source.as_posix()) for source in sources),
         SETTINGS="\n".join(settings),
     )

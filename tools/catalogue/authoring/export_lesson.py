@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import CatalogueError
+from ..metadata import nvcc
 from ..metadata.architectures import Support
 from ..metadata.entry import Entry
+from ..metadata.platforms import this_machine
 from ..metadata.recipe import Library, Recipe
-from ..rendering import render
 from . import lessons, source_scan
 
-# It includes a header that only the export has, so its name keeps builds and linters away from it.
-EXAMPLE = "example.cu.in"
+EXAMPLE = "example/main.cu"
 
 
 def _architectures(support: Support) -> list[str]:
@@ -21,8 +22,7 @@ def _architectures(support: Support) -> list[str]:
         return ["-arch=native"]
     # On Hopper, `native` means sm_90, which lacks the instructions. Other GPUs compile the PTX.
     others = sorted({max(support.floor, number) for number in (75, 80)})
-    ptx = [f"-gencode=arch=compute_{number},code=compute_{number}" for number in others]
-    return ["-gencode=arch=compute_90a,code=sm_90a", *ptx]
+    return [nvcc.machine_code("90a"), *map(nvcc.ptx, others)]
 
 
 def _is_needed(library: Library, included: list[str]) -> bool:
@@ -33,29 +33,19 @@ def _is_needed(library: Library, included: list[str]) -> bool:
 
 def _command(entry: Entry, recipe: Recipe, files: list[tuple[Path, str]]) -> str:
     included = [name for _, text in files for name in source_scan.includes_of(text)]
-    libraries = [library.name for library in recipe.libraries if _is_needed(library, included)]
-    return shlex.join(
-        [
-            *("nvcc", "-O3", f"-std=c++{recipe.standard}", *_architectures(entry.support)),
-            *recipe.nvcc_flags,
-            *(f"-D{definition}" for definition in recipe.definitions),
-            *(["-rdc=true"] if recipe.separable else []),
-            *(["-Xcompiler=-fopenmp"] if recipe.openmp else []),
-            "main.cu",
-            *sorted(place.as_posix() for place, _ in files if place.suffix == ".cpp"),
-            *(f"-L{folder}" for folder in recipe.library_dirs if libraries),
-            *(f"-l{name}" for name in dict.fromkeys(libraries)),
-            *("-o", entry.name),
-        ]
-    )
+    needed = [library for library in recipe.libraries if _is_needed(library, included)]
+    helpers = sorted(place.as_posix() for place, _ in files if place.suffix == ".cpp")
+    words = [*_architectures(entry.support), "main.cu", *helpers]
+    arguments = nvcc.arguments(replace(recipe, libraries=needed), this_machine(), *words)
+    return shlex.join(["nvcc", "-O3", *arguments, "-o", entry.name])
 
 
 def _main(entry: Entry, headers: dict[Path, str]) -> str:
     if (entry.folder / EXAMPLE).is_file():
         return source_scan.read(entry.folder / EXAMPLE)
-    includes = (f'#include "{place}"  // namespace {name}' for place, name in headers.items())
-    namespace = next(iter(headers.values()))
-    return render("usage.cu.in", INCLUDES="\n".join(includes), NAMESPACE=namespace).decode()
+    includes = (f'#include "{place}"  // namespace {name}\n' for place, name in headers.items())
+    advice = f"The sample has no {EXAMPLE}. Call its lesson here, with the namespace in front."
+    return f"{''.join(includes)}\nint main() {{\n  // {advice}\n}}\n"
 
 
 def contents(entry: Entry, recipe: Recipe, root: Path) -> tuple[dict[Path, bytes], str]:

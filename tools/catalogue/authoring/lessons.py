@@ -40,7 +40,7 @@ class Lessons:
     files: list[tuple[Path, str]]  # Those, and all that they need, with their text.
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     word = re.sub(r"\W", "_", name, flags=re.ASCII)
     return f"lesson_{word}" if word[0].isdigit() or _TAKEN.fullmatch(word) else word
 
@@ -115,13 +115,13 @@ def _as_lesson(text: str, namespace: str) -> str:
 
 
 def extract(entry: Entry, recipe: Recipe, common: Path) -> Lessons:
-    outer = _identifier(entry.name)
+    outer = identifier(entry.name)
     gatherer = _Gatherer(entry, recipe, common)
     texts = _cut(entry, recipe)
     namespaces = {}
     for source, text in texts.items():
         is_main = source.stem == entry.name or len(texts) == 1
-        namespaces[source] = outer if is_main else f"{outer}::{_identifier(source.stem)}"
+        namespaces[source] = outer if is_main else f"{outer}::{identifier(source.stem)}"
         gatherer.add(source, Path(f"{entry.name if is_main else source.stem}.cuh"), text)
         gatherer.mark(source, namespaces[source])
 
@@ -137,7 +137,7 @@ def extract(entry: Entry, recipe: Recipe, common: Path) -> Lessons:
 
     def finished(source: Path, file: _File) -> str:
         if file.is_shared:
-            return namespacing.guarded(file.text, _identifier(f"samples_{file.place}").upper())
+            return namespacing.guarded(file.text, identifier(f"samples_{file.place}").upper())
         text = namespacing.renamed(file.text, macros)
         if source in namespaces:
             return _as_lesson(text, namespaces[source])

@@ -14,6 +14,8 @@ from ..metadata.entry import Entry, name_problem, read_entry
 from ..publishing import option_table, overview, readme
 from ..publishing.blocks import Block
 from ..rendering import render
+from .export_lesson import EXAMPLE
+from .lessons import identifier
 from .scaffold import write_new_folder
 
 
@@ -48,10 +50,13 @@ def run(args: argparse.Namespace) -> int:
     folder = collection.ROOT / "Samples" / category / name
     templates = {f"{name}.cu": "sample.cu", "info.xml": "info.xml", "README.md": "sample.md"}
     values = {"NAME": name, "FOLDER": f"Samples/{category}/{name}"}
-    write_new_folder(folder, {Path(file): render(t, **values) for file, t in templates.items()})
+    files = {Path(file): render(template, **values) for file, template in templates.items()}
+    example = render("example.cu").decode().replace("sample.cuh", f"{name}.cuh")
+    files[Path(EXAMPLE)] = example.replace("sample::", f"{identifier(name)}::").encode()
+    write_new_folder(folder, files)
     entry = read_entry(folder / "info.xml")
     readme.block(entry).write(readme.table(entry))
-    print(f"Wrote {', '.join(templates)} in {folder}")
+    print(f"Wrote {', '.join(map(str, files))} in {folder}")
     root = collection.ROOT
     _add_row(overview.block(root), lambda entries: overview.contents(root, entries)[0])
     _add_row(option_table.block(root), lambda entries: option_table.table(root, entries))

@@ -58,14 +58,8 @@ def blank_out(text: str, keep_literals: bool = False, keep_lines: bool = True) -
     return _COMMENT_OR_LITERAL.sub(blank, text)
 
 
-def calls(file: Path) -> dict[str, int]:
-    """The CUDA calls in a file, each with the line of its first use."""
-    code = blank_out(read(file))
-    found: dict[str, int] = {}
-    for match in _CALL.finditer(code):
-        if not _TYPE.fullmatch(match[1]):
-            found.setdefault(match[1], code.count("\n", 0, match.start()) + 1)
-    return found
+def calls(file: Path) -> set[str]:
+    return {name for name in _CALL.findall(blank_out(read(file))) if not _TYPE.fullmatch(name)}
 
 
 def includes_of(text: str) -> list[str]:
@@ -84,7 +78,7 @@ def find_include(name: str, file: Path, recipe: Recipe, common: Path) -> Path | 
 
 def files_used(recipe: Recipe, common: Path) -> list[Path]:
     """The sources, all that they include, and the .cpp that goes with each header in Common."""
-    used = list(dict.fromkeys(recipe.sources + recipe.headers))
+    used = list(dict.fromkeys(recipe.sources + recipe.other_files))
     for file in used:  # The list grows as it is read.
         needed = [file.with_suffix(".cpp")] if file.parent == common else []
         needed += filter(None, (find_include(n, file, recipe, common) for n in includes(file)))

@@ -38,7 +38,8 @@ class Library:
 @dataclass
 class Recipe:
     sources: list[Path] = field(default_factory=list)
-    headers: list[Path] = field(default_factory=list)
+    # Needed, but not compiled with the sources: headers, and helpers, which come with Common.
+    other_files: list[Path] = field(default_factory=list)
     include_dirs: list[Path] = field(default_factory=list)
     library_dirs: list[Path] = field(default_factory=list)
     libraries: list[Library] = field(default_factory=list)
@@ -80,25 +81,17 @@ def _existing_file(entry: Entry, element: Element, suffixes: tuple[str, ...] = (
     return path
 
 
-def _is_header_only_helper(entry: Entry, element: Element) -> bool:
-    """Entries name helper_X.cpp for its code, which Common supplies from wherever it is kept."""
-    source = _path(entry, path_text(element))
-    return (
-        source.parent == _path(entry, "../../../Common")
-        and source.suffix == ".cpp"
-        and not source.exists()
-        and source.with_suffix(".h").is_file()
-    )
-
-
 def _add_sources(recipe: Recipe, entry: Entry) -> None:
     primary = single(entry.xml, "primary_file")
     sources = [_existing_file(entry, primary, SOURCE_SUFFIXES)] if primary else []
     for folder in (_path(entry, "."), *(source.parent for source in sources)):
         sources += sorted(p for p in folder.glob("[!.]*") if p.suffix in SOURCE_SUFFIXES)
     for element in entry.xml.find("sources/extracompilation"):
-        if not _is_header_only_helper(entry, element):
-            sources.append(_existing_file(entry, element, SOURCE_SUFFIXES))
+        source = _existing_file(entry, element, SOURCE_SUFFIXES)
+        is_helper = source.parent == _path(entry, "../../../Common") and source.match(
+            "helper_*.cpp"
+        )
+        (recipe.other_files if is_helper else sources).append(source)
     ignored = {_path(entry, path_text(e)): e for e in entry.xml.find("sources/ignore")}
     recipe.warnings += [f"{e}: no such file" for path, e in ignored.items() if not path.exists()]
     recipe.sources = [path for path in dict.fromkeys(sources) if path not in ignored]
@@ -111,7 +104,7 @@ def _add_sources(recipe: Recipe, entry: Entry) -> None:
         for path in sorted(_path(entry, ".").glob("[!.]*"))
         if path.suffix in (".c", ".cc", ".cxx", ".c++", ".C", ".CU", ".CPP") and path not in ignored
     ]
-    recipe.headers = [_existing_file(entry, e) for e in entry.xml.find("sources/extraheader")]
+    recipe.other_files += [_existing_file(entry, e) for e in entry.xml.find("sources/extraheader")]
 
 
 def _for_machine(entry: Entry, path: str, machine: Platform) -> list[Element]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..authoring import lessons
+from ..metadata import nvcc
 from ..metadata.collection import ROOT
 from ..metadata.entry import Entry
 from ..metadata.platforms import this_machine
@@ -27,8 +28,9 @@ def prepare(entry: Entry, capability: int, folder: Path) -> Build:
     for place, text in lessons.extract(entry, recipe, ROOT / "Common").files:
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         (folder / place).write_bytes(text.encode(errors="surrogateescape"))
-    target = entry.support.target(capability)
-    flags = ["-O3", f"-gencode=arch=compute_{target},code=sm_{target}", *recipe.nvcc_flags]
-    flags += [f"-D{definition}" for definition in recipe.definitions]
+    # PyTorch does the linking, with no step for relocatable code, and sets a standard of its own.
+    arguments = nvcc.arguments(replace(recipe, libraries=[], separable=False), this_machine())
+    flags = ["-O3", nvcc.machine_code(entry.support.target(capability))]
+    flags += [word for word in arguments if not word.startswith("-std=")]
     flags += [f"-U__CUDA_NO_{name}__" for name in _RESTRICTIONS]
     return Build(str(folder), flags)

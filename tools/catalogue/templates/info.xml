@@ -1,9 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <entry>
   <name>@NAME@</name>
-  <cuda_api_list>
-    <toolkit>cudaMemcpyAsync</toolkit>
-  </cuda_api_list>
   <description>How fast can the GPU square a vector? Squares a vector on the GPU, checks the result and times it.</description>
   <keyconcepts>
     <concept level="basic">Kernel Launch</concept>
