@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -86,10 +87,37 @@ def analyser_limit(kind: str) -> list[str]:
     return ["-Xclang", "-analyzer-config", "-Xclang", limit]
 
 
+def is_caller(source: Path) -> bool:
+    """Whether it includes a lesson, as a header that only an export makes."""
+    return source.match("Samples/*/*/example/main.cu") or source.match("tests/samples/*/calls.cu")
+
+
+def caller_commands(
+    tools: Path, callers: list[Path], by_kind: dict[str, list[str]]
+) -> list[list[object]]:
+    """Each alone would take seconds, so all that can have the same flags are checked in one run."""
+    sys.path.append(str(ROOT / "tests" / "export"))
+    from gathering import gather
+
+    names: dict[str, list[str]] = {}
+    for name in {caller.parts[2] for caller in callers}:
+        has_barrier = "barrier" in map(kind_of, ROOT.glob(f"Samples/*/{name}/*.cu"))
+        names.setdefault("barrier" if has_barrier else "cuda", []).append(name)
+    shutil.rmtree(BUILD / "lessons", ignore_errors=True)
+    return [
+        [tools / "clang-tidy", "--quiet", gather(names[kind], BUILD / "lessons" / kind)[0]]
+        + [r"--header-filter=/(main|calls)\.cu$", "--", *by_kind[kind]]
+        + [f"-I{ROOT / 'Common'}", f"-I{ROOT / 'tests' / 'gpu'}"]
+        for kind in names
+    ]
+
+
 def tidy_commands(tools: Path, sources: list[Path]) -> list[list[object]]:
     """Headers are checked as part of the sources that include them."""
-    # A binding includes PyTorch's headers, which the linters' environment does not have.
-    sources = [source for source in sources if not source.match("pytorch/*.cu")]
+    # A binding includes PyTorch's headers, which the linters' environment does not have. The
+    # further answers are a learner's files, some wrong on purpose. The template has no lesson yet.
+    unchecked = ("pytorch/*.cu", "further_answers/*.cu", "templates/example.cu")
+    sources = [source for source in sources if not any(map(source.match, unchecked))]
     if not sources:
         return []
     flags = project_flags(tools)
@@ -101,11 +129,11 @@ def tidy_commands(tools: Path, sources: list[Path]) -> list[list[object]]:
         "cuda": host + cuda,
         "barrier": host + cuda + barrier,
     }
-    kinds = {source: kind_of(source) for source in sources}
+    kinds = {source: kind_of(source) for source in sources if not is_caller(source)}
     for kind, count in Counter(kinds.values()).items():
         if count >= WORTH_PRECOMPILING and kind in ("cuda", "googletest"):
             by_kind[kind] = by_kind[kind] + precompile(tools, kind, by_kind[kind])
-    return [
+    return caller_commands(tools, list(filter(is_caller, sources)), by_kind) + [
         [tools / "clang-tidy", "--quiet", source, "--", *by_kind[kind], *analyser_limit(kind)]
         + flags.get(ROOT / source, [f"-I{ROOT / 'Common'}"])
         for source, kind in kinds.items()

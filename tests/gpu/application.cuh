@@ -1,14 +1,25 @@
-// What a program that calls an exported lesson needs to hand. It never frees: the process is short.
+// What tests/samples/<sample>/calls.cu has to hand. Nothing is freed, so keep the arrays small.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <cmath>
 #include <cstddef>
-#include <numeric>
+#include <string>
 #include <vector>
 
 #include "helper_cuda.h"
+
+// Each calls.cu defines this: a set-up, and then an `if (works(...))` or `if (refuses(...))` around
+// each call. It is run once for each call, so that every call has a fresh set-up. A call may stand
+// under a further condition, if that is the same in every run.
+void makeCalls();
+
+// Whether this is the call to make now. It must then succeed.
+bool works(const std::string& name);
+
+// The same, but the lesson must refuse it, and say that it needs something with these words.
+bool refuses(const std::string& name, const std::string& words);
 
 #define EXPECT(condition) ((condition) ? void() : samples::fail("expected " #condition))
 

@@ -5,9 +5,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from running import ENTRY
+from running import ENTRY, compiler_slot
 
 # isort: split
+from catalogue.metadata.nvcc import arguments
 from catalogue.metadata.platforms import this_machine
 from catalogue.metadata.recipe import make_recipe
 
@@ -20,15 +21,23 @@ def nvcc_has(architecture):
     return f"compute_{architecture}" in listing.split()
 
 
+def nvcc(*words, folder=None):
+    """This build's nvcc and host compiler. What they link finds the toolkit's libraries."""
+    libraries = os.environ["CUDA_LIBRARIES"]
+    command = [NVCC, "-ccbin", os.environ.get("CUDAHOSTCXX") or os.environ["CXX"], *words]
+    command += [f"-L{libraries}", f"-Xlinker=-rpath={libraries}"]
+    with compiler_slot():
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def build(output, *words):
+    """With the sample's flags and libraries."""
+    nvcc("-O1", *arguments(RECIPE, this_machine(), *words), "-o", output)
+    return output
+
+
 def compile_source(source, *options):
     """Returns what nvcc made of it."""
-    command = [NVCC, f"-std=c++{RECIPE.standard}", *RECIPE.nvcc_flags, *options]
-    command += ["-ccbin", os.environ.get("CUDAHOSTCXX") or os.environ["CXX"]]
-    command += [f"-D{definition}" for definition in RECIPE.definitions]
-    command += ["-Xcompiler=-fopenmp"] if RECIPE.openmp else []
-    command += ["-rdc=true"] if RECIPE.separable else []
     with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "output")
-        done = subprocess.run([*command, source, "-o", output], capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return output.read_bytes()
+        return build(Path(folder, "output"), *options, source).read_bytes()

@@ -1,5 +1,6 @@
 """Runs one sample and its probe, and holds each run to what every run must keep to."""
 
+import contextlib
 import functools
 import json
 import os
@@ -32,6 +33,11 @@ def program(variant=None):
     if (variant or "").startswith(("ptx", "sass")) and "CUDA_SAMPLES_TEST_NO_OLDER" in os.environ:
         raise unittest.SkipTest("CUDA_SAMPLES_TEST_NO_OLDER is set")
     return BUILD / "tests" / "bin" / f"{ENTRY.name}_{variant}" if variant else PROGRAM
+
+
+def compiler_slot():
+    """To be held while nvcc runs."""
+    return contextlib.nullcontext()
 
 
 def sanitizer():

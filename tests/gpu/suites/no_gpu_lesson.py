@@ -11,9 +11,9 @@ from compiling import RECIPE, compile_source, nvcc_has
 from running import ENTRY, FOLDER, ROOT
 
 # isort: split
+from catalogue.authoring.lessons import LINE
 from catalogue.authoring.source_scan import includes
 
-LINE = "// ---- Checking and timing ----"
 COMMON = ROOT / "Common"
 SOURCES = [source for source in RECIPE.sources if source.suffix == ".cu"]
 

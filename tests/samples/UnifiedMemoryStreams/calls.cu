@@ -1,0 +1,29 @@
+#include "UnifiedMemoryStreams.cuh"
+#include "application.cuh"
+#include "task_pool.cuh"
+
+void makeCalls() {
+  using namespace UnifiedMemoryStreams;
+  using namespace task_pool;
+  float values[3] = {2, 3, 4};
+
+  if (works("nothing to do")) {
+    squareInManagedMemory(values, values, 0);
+    squareOnBothSides(values, values, 0, newStream());
+    std::vector<Task> tasks{{0, 3, true}, {0, 3, false}};
+    allocateTasks(tasks);
+    drainPool(tasks, {openQueue()}, 0, false);
+    drainPool({}, {openQueue()}, 0, false);
+    freeTasks(tasks);
+    EXPECT(values[0] == 2);
+  }
+  if (works("one element")) {
+    squareOnBothSides(values + 1, values + 1, 1, newStream());
+    EXPECT(values[1] == 9 && values[2] == 4);
+  }
+  if (refuses("the default stream", "other than the default"))
+    squareOnBothSides(values, values, 3, nullptr);
+  if (refuses("no queue", "at least one queue")) drainPool({}, {}, 0, false);
+  if (refuses("short buffers", "largest task"))
+    drainPoolByCopying({{9, 1, true}}, {Queue{}}, {nullptr}, 8, 0);
+}

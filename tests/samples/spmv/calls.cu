@@ -1,0 +1,67 @@
+#include "application.cuh"
+#include "spmv.cuh"
+
+void makeCalls() {
+  using namespace spmv;
+  // Each array has one element before the matrix's own, so that none is aligned to more than 4
+  // bytes.
+  const Csr a{4,
+              4,
+              6,
+              onDevice<int>({9, 0, 2, 2, 5, 6}) + 1,
+              onDevice<int>({9, 0, 2, 0, 1, 3, 2}) + 1,
+              onDevice<float>({9, 5, 7, 1, 2, 3, 4}) + 1};
+  float *x = onDevice<float>({9, 1, 2, 3, 4}) + 1, *y = filled(6, -7.F);
+  using Step = void (*)(Csr, const float*, float*, cudaStream_t);
+  const Step planAndMultiply = [](Csr m, const float* in, float* out, cudaStream_t stream) {
+    const int room = tilesOf(m) + 1;
+    multiplyInTiles(makePlan(m, filled(room, -1), filled(room, NAN), room, stream), in, out,
+                    stream);
+  };
+  const std::vector<Step> steps = {multiplyByThreads, multiplyByWarps, planAndMultiply};
+
+  if (works("no rows")) {
+    const Csr none{0, 4, 0, nullptr, nullptr, nullptr};
+    for (auto step : steps) step(none, x, y, nullptr);
+    multiplyInTiles(makePlan(none, nullptr, nullptr, 0, nullptr), x, y, nullptr);
+    EXPECT(at(y) == -7);
+  }
+  if (works("no columns")) {
+    for (auto step : steps) {
+      y = filled(6, -7.F);
+      step({3, 0, 0, filled(4, 0), nullptr, nullptr}, nullptr, y, nullptr);
+      EXPECT(at(y) == 0 && at(y, 2) == 0 && at(y, 3) == -7);
+    }
+  }
+  if (works("slices")) {
+    for (auto step : steps) {
+      y = filled(6, -7.F);
+      step(a, x, y + 1, newStream());
+      EXPECT(at(y, 1) == 26 && at(y, 2) == 0 && at(y, 3) == 17 && at(y, 4) == 12);
+      EXPECT(at(y) == -7 && at(y, 5) == -7);
+    }
+  }
+  if (works("an infinity in x reaches only the rows that use it")) {
+    for (auto step : steps) {
+      y = filled(6, -7.F);
+      step(a, onDevice<float>({INFINITY, 2, 3, 4}), y, nullptr);
+      EXPECT(std::isinf(at(y)) && at(y, 1) == 0 && std::isinf(at(y, 2)) && at(y, 3) == 12);
+    }
+  }
+  if (works("one plan for two products, with a row in several tiles")) {
+    const int count = 3 * kTile + 5;
+    const Csr wide{2, 4, count, onDevice<int>({0, 1, count}), filled(count, 0), filled(count, 1.F)};
+    const Plan plan = makePlan(wide, filled(5, -1), filled(5, NAN), 5, nullptr);
+    multiplyInTiles(plan, filled(4, 1.F), y, nullptr);
+    EXPECT(at(y) == 1 && at(y, 1) == count - 1);
+    multiplyInTiles(plan, filled(4, 3.F), y, nullptr);
+    EXPECT(at(y) == 3 && at(y, 1) == 3 * (count - 1) && at(y, 2) == -7);
+  }
+  if (refuses("in place", "does not overlap")) multiplyByWarps(a, x, x, nullptr);
+  if (refuses("too little room for the plan", "room for"))
+    makePlan(a, filled(1, 0), filled(1, 0.F), 1, nullptr);
+  if (refuses("a negative count", "from 0 to 2 billion"))
+    multiplyByThreads({-1, 4, 6, a.rowStarts, a.columnOf, a.values}, x, y, nullptr);
+  if (refuses("too many nonzeros", "from 0 to 2 billion"))
+    makePlan({4, 4, 2147483647, a.rowStarts, a.columnOf, a.values}, nullptr, y, 0, nullptr);
+}

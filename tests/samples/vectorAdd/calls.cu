@@ -1,0 +1,20 @@
+#include "application.cuh"
+#include "vectorAdd.cuh"
+
+void makeCalls() {
+  using namespace vectorAdd;
+  float *a = filled(64, 1.F), *b = filled(64, 2.F), *sum = filled(64, 7.F);
+
+  if (works("nothing to do")) {
+    add(a, b, sum, 0);
+    addFours(a, b, sum, 0);
+    addFromHost(nullptr, nullptr, nullptr, 0);
+    millisecondsToAdd(a, b, sum, 0);
+    EXPECT(at(sum) == 7);
+  }
+  if (works("a slice")) {
+    add(a + 1, b + 2, sum + 3, 5);
+    EXPECT(at(sum, 2) == 7 && at(sum, 7) == 3 && at(sum, 8) == 7);
+  }
+  if (refuses("a slice, four at a time", "aligned to 16 bytes")) addFours(a, b, sum + 1, 8);
+}
