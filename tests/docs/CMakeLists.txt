@@ -24,6 +24,7 @@ endif()
 if(CUDA_SAMPLES_GPU_TESTS AND TARGET deviceQuery)
   list(JOIN samples ":" names)
   add_line_test(gpu.nvcc_lines nvcc_lines_in_full gpu "CUDA_SAMPLES=${names}"
-                "DEVICE_QUERY=$<TARGET_FILE:deviceQuery>")
-  set_tests_properties(gpu.nvcc_lines PROPERTIES RUN_SERIAL ON)
+                "DEVICE_QUERY=$<TARGET_FILE:deviceQuery>"
+                "CUDA_SAMPLES_COMMON=$<TARGET_FILE:cuda_samples_common>")
+  set_tests_properties(gpu.nvcc_lines PROPERTIES PROCESSORS 4)
 endif()

@@ -1,5 +1,5 @@
 """One README's nvcc line, at little cost: it preprocesses the sources, and links the build's own
-objects in their place. nvcc_lines_in_full.py compiles them too."""
+objects in their place. nvcc_lines_in_full.py compiles some of them too."""
 
 import os
 import shlex
@@ -11,6 +11,7 @@ from pages import ROOT, SAMPLES
 
 sys.path.insert(0, str(ROOT / "tools"))
 from catalogue.metadata.entry import read_entry  # noqa: E402
+from catalogue.metadata.nvcc import arguments  # noqa: E402
 from catalogue.metadata.platforms import this_machine  # noqa: E402
 from catalogue.metadata.recipe import SOURCE_SUFFIXES, make_recipe  # noqa: E402
 
@@ -35,12 +36,8 @@ class NvccLine(unittest.TestCase):
         built = {*RECIPE.sources, *ROOT.glob("Common/helper_*.cpp")}
         self.assertCountEqual([ROOT / source for source in self.sources], built)
 
-    def test_it_has_the_flags_of_info_xml(self):
-        needed = [f"-std=c++{RECIPE.standard}", *RECIPE.nvcc_flags]
-        needed += [f"-D{definition}" for definition in RECIPE.definitions]
-        needed += ["-rdc=true"] if RECIPE.separable else []
-        # With -lgomp alone it would link, and run on one thread.
-        needed += ["-Xcompiler=-fopenmp"] if RECIPE.openmp else []
+    def test_it_has_the_flags_and_libraries_of_info_xml(self):
+        needed = arguments(RECIPE, this_machine())
         self.assertLessEqual(set(needed), set(self.options))
 
     def test_it_finds_every_header(self):
