@@ -12,7 +12,6 @@ from running import ENTRY, FOLDER, ROOT
 
 # isort: split
 from catalogue.authoring.lessons import LINE
-from catalogue.authoring.source_scan import includes
 
 COMMON = ROOT / "Common"
 SOURCES = [source for source in RECIPE.sources if source.suffix == ".cu"]
@@ -30,11 +29,8 @@ class Lesson(unittest.TestCase):
         newest = nvcc_has(120) and ENTRY.support.allows(120)
         architecture = f"-arch=sm_{120 if newest else max(ENTRY.support.floor, 75)}"
         self.assertEqual((FOLDER / f"{ENTRY.name}.cu").read_text("utf-8").count(LINE), 1)
-        allowed = ["helper_cuda.h", "helper_multiprocess.h"]
-        for header in allowed:  # The list grows by the parts of those two.
-            allowed += [n for n in includes(COMMON / header) if (COMMON / n).exists()]
         with tempfile.TemporaryDirectory() as folder:
-            for header in allowed:
+            for header in ("helper_cuda.h", "helper_multiprocess.h"):
                 shutil.copy(COMMON / header, folder)
             for source in SOURCES:
                 lesson, line, _ = source.read_text("utf-8").partition(LINE)
