@@ -16,7 +16,7 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   include(cmake/BuildType.cmake)
 endif()
 
-project(CudaSamples VERSION 0.3.0 DESCRIPTION "Verified CUDA Samples" LANGUAGES CXX)
+project(CudaSamples VERSION 0.4.0 DESCRIPTION "Verified CUDA Samples" LANGUAGES CXX)
 
 option(CUDA_SAMPLES_HOST_TESTS "Build the tests that need no GPU" OFF)
 option(CUDA_SAMPLES_GPU_TESTS "Build the tests that need a GPU" OFF)

@@ -12,7 +12,7 @@
 
 namespace samples {
 
-constexpr const char* kVersion = "0.3.0";  // Of the collection.
+constexpr const char* kVersion = "0.4.0";  // Of the collection.
 
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -21,7 +21,8 @@ void printMatches(T value) {
   for (const Tolerance tolerance : {Tolerance(kExact), Tolerance(0.5, 0.5)}) {
     for (const auto& pair : {std::pair{&given, &ones}, {&ones, &given}, {&given, &given}}) {
       auto expected = [&](std::size_t i) { return (*pair.second)[i]; };
-      std::printf(" %llu", sliceComparer<T>(expected, tolerance)(pair.first->data(), 0, 100).matched);
+      const CompareSlice compare = sliceComparer<T>(expected, tolerance);
+      std::printf(" %llu", compare(pair.first->data(), 0, 100).matched);
     }
   }
 }

@@ -42,6 +42,8 @@ class Waiver(unittest.TestCase):
             self.assertRegex(result.pop("time"), r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")
             host = result.pop("host")
             self.assertEqual((host["name"], set(host)), (socket.gethostname(), {"name", "cpu"}))
+            own = result["options"].pop("own")
+            self.assertLessEqual(set(own), {name for name, _, _ in program.options()})
             expected = {
                 "schema": 1,
                 "sample": program.name,
@@ -50,6 +52,7 @@ class Waiver(unittest.TestCase):
                 "options": {**options, "benchmark": False, "forms": []},
                 "checks": [],
                 "measurements": [],
+                "left_out": [],
                 "ratios": {},
                 "observations": {},
                 "notes": [],

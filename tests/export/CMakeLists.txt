@@ -3,6 +3,5 @@
 get_property(samples GLOBAL PROPERTY CUDA_SAMPLES_BUILT)
 if(CUDA_SAMPLES_HOST_TESTS AND samples)
   list(JOIN samples ":" names)
-  cuda_samples_add_python_tests(export "CUDA_SAMPLES=${names}"
-                                "CUDA_LIBRARIES=${CUDAToolkit_LIBRARY_DIR}")
+  cuda_samples_add_python_tests(export "CUDA_SAMPLES=${names}")
 endif()

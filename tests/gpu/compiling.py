@@ -24,7 +24,8 @@ def nvcc_has(architecture):
 def nvcc(*words, folder=None):
     """This build's nvcc and host compiler. What they link finds the toolkit's libraries."""
     libraries = os.environ["CUDA_LIBRARIES"]
-    command = [NVCC, "-ccbin", os.environ.get("CUDAHOSTCXX") or os.environ["CXX"], *words]
+    # At a low priority, since all tests wait while the driver makes one's context on a busy core.
+    command = ["nice", NVCC, "-ccbin", os.environ.get("CUDAHOSTCXX") or os.environ["CXX"], *words]
     command += [f"-L{libraries}", f"-Xlinker=-rpath={libraries}"]
     with compiler_slot():
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)

@@ -1,6 +1,5 @@
 """Runs one sample and its probe, and holds each run to what every run must keep to."""
 
-import contextlib
 import functools
 import json
 import math
@@ -40,11 +39,6 @@ def program(variant=None):
     if (variant or "").startswith(("ptx", "sass")) and "CUDA_SAMPLES_TEST_NO_OLDER" in os.environ:
         raise unittest.SkipTest("CUDA_SAMPLES_TEST_NO_OLDER is set")
     return BUILD / "tests" / "bin" / f"{ENTRY.name}_{variant}" if variant else PROGRAM
-
-
-def compiler_slot():
-    """To be held while nvcc runs."""
-    return contextlib.nullcontext()
 
 
 def sanitizer():

@@ -38,7 +38,6 @@
     <keyword>tile</keyword>
   </keywords>
   <cuda_api_list>
-    <toolkit>cudaMemcpy</toolkit>
     <toolkit>cudaMemcpyToSymbol</toolkit>
     <toolkit>cudaMemcpyToSymbolAsync</toolkit>
   </cuda_api_list>

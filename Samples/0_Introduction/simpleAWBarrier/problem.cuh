@@ -12,48 +12,35 @@ inline std::vector<std::size_t> sizesToRun(const samples::Options& options) {
   return {options.size};
 }
 
-class Normalization {
+struct Normalization {
   static constexpr int kMostBlocks = 8192;
-  const std::size_t count_;
-  const samples::SeededValues inputA_, inputB_;
-  const samples::DeviceArray<float> a_{count_}, b_{count_};
-  const samples::DeviceArray<double> blockSums_{kMostBlocks};
 
- public:
-  // The sum is in double. The scale and the result each round once, by 2^-24, and this allows twice
+  // Each vector counts as read twice and written once, even the part that stays on chip. The sum is
+  // in double. The scale and the result each round once, by 2^-24, and the default allows twice
   // that.
-  static constexpr double kTolerance = 0x1p-22;
-
-  Normalization(std::uint64_t seed, std::size_t count)
-      : count_(count), inputA_(seed, 0), inputB_(seed, 1) {}
-
-  std::string title() const {
-    return "Normalise two vectors of " + samples::formatQuantity(count_, "float");
-  }
-
-  // Each vector counts as read twice and written once, even the part that stays on chip.
-  samples::Problem problem(double tolerance = kTolerance) const {
-    auto product = [this](std::size_t i) { return static_cast<double>(inputA_(i)) * inputB_(i); };
-    auto output = [&, root = std::sqrt(samples::sumOnHost(count_, product))](
-                      float* data, samples::SeededValues input) {
+  samples::Problem problem(double tolerance = 0x1p-22) const {
+    auto product = [this](std::size_t i) { return static_cast<double>(inputA(i)) * inputB(i); };
+    const double root = std::sqrt(samples::sumOnHost(count, product));
+    auto output = [&](float* data, samples::SeededValues input) {
       auto expected = [input, root](std::size_t i) { return input(i) / root; };
-      return samples::inPlace(samples::deviceOutput(data, count_, expected, tolerance));
+      return inPlace(samples::deviceOutput(data, count, expected, tolerance));
     };
-    return samples::Problem{{6 * count_ * sizeof(float)},
-                            {output(a_, inputA_), output(b_, inputB_)}}
-        .in(stream)
-        .named(count_ < std::size_t{1} << 26 ? "_small" : "_large")
-        .poisoning(blockSums_.get(), kMostBlocks)
-        .resetBy([this] {
-          samples::fillDevice(a_.get(), count_, inputA_);
-          samples::fillDevice(b_.get(), count_, inputB_);
-        });
+    auto reset = [this] {
+      samples::poisonDevice(blockSums.get(), kMostBlocks);
+      fillDevice(a.get(), count, inputA);
+      fillDevice(b.get(), count, inputB);
+    };
+    const char* suffix = count < std::size_t{1} << 26 ? "_small" : "_large";
+    return {
+        {6 * count * sizeof(float)}, {output(a, inputA), output(b, inputB)}, reset, stream, suffix};
   }
 
-  samples::Form copy(const samples::Problem& beside) const {
-    return samples::copyLimit(beside, b_.get(), a_.get(), count_, inputA_, "copy one vector");
-  }
-
-  const Vectors vectors{a_, b_, count_, blockSums_, kMostBlocks};
-  const samples::Stream stream;
+  const std::uint64_t seed;
+  const std::size_t count;
+  const std::string title = "Normalise two vectors of " + samples::formatQuantity(count, "float");
+  const samples::SeededValues inputA{seed, 0}, inputB{seed, 1};
+  const samples::DeviceArray<float> a{count}, b{count};
+  const samples::DeviceArray<double> blockSums{kMostBlocks};
+  const Vectors vectors{a, b, count, blockSums, kMostBlocks};
+  const samples::Stream stream{};
 };

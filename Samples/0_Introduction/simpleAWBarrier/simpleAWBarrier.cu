@@ -178,7 +178,7 @@ static void timeDifferences(Bench& bench, std::size_t count) {
 }
 
 static void compareForms(Bench& bench, std::size_t count, bool timed = true) {
-  const Normalization data(bench.options.seed, count);
+  const Normalization data{bench.options.seed, count};
   const Problem problem = data.problem();
   auto run = [&](void (*kernel)(Vectors)) {
     return [&data, kernel] { normalize(kernel, data.vectors, data.stream); };
@@ -190,8 +190,10 @@ static void compareForms(Bench& bench, std::size_t count, bool timed = true) {
   for (const Form& form : ringSteps(data.vectors, data.stream, bench.device)) forms.push_back(form);
   if (!timed) return bench.verifyAll(forms, problem.named("_tail"));
 
-  bench.section(data.title());
-  forms.push_back(data.copy(problem).byRate());  // The copy moves a third of the bytes.
+  bench.section(data.title);
+  forms.push_back(
+      copyLimit(problem, data.b.get(), data.a.get(), count, data.inputA, "copy one vector")
+          .byRate());
   const Timings timings = bench.compare(problem, forms);
   bench.ratios(timings["ring"], {timings["wide"], timings["plain"]});
 }

@@ -35,7 +35,6 @@
   <cuda_api_list>
     <toolkit>cudaFree</toolkit>
     <toolkit>cudaMalloc</toolkit>
-    <toolkit>cudaMemcpyAsync</toolkit>
     <toolkit>cudaMemsetAsync</toolkit>
     <toolkit>cudaOccupancyMaxActiveBlocksPerMultiprocessor</toolkit>
     <toolkit>cudaStreamSynchronize</toolkit>

@@ -88,34 +88,36 @@ static void compareForms(Bench& bench, Poisson data, int unroll, bool hostOnly) 
   const bool hasLoops = !hostOnly && hasWhileNodes(), overlaps = hasLoops && canOverlap();
   const bool isNew = deviceAttribute(cudaDevAttrComputeCapabilityMajor, bench.device) >= 9;
 
-  std::vector<Form> forms{step(1, "launches", "host: launches", [&] { solveByLaunches(solver); })};
   std::vector<Recording> recordings;
-  auto add = [&](Form form, auto* solve, const std::function<Recording()>& record) {
-    if (form.step > 3) {
-      form = form.needing(!hostOnly, "a run without --host-only")
-                 .needing(hasLoops, "a toolkit and a driver for CUDA 12.4");
-    }
-    if (form.step > 5) {
-      form = form.needing(overlaps, isNew ? "a build for sm_90 or newer"
-                                          : "a GPU of compute capability 9.0 or newer");
-    }
-    if (form.unmetNeed.empty())
-      form.run = [solve, recording = recordings.emplace_back(record())] { solve(recording); };
-    forms.push_back(form);
+  auto replaying = [&](bool canRun, auto* solve, auto* record, auto... how) {
+    const Recording recording =
+        canRun ? recordings.emplace_back(record(solver, how...)) : Recording{};
+    return [=] { solve(recording); };
   };
-  add(step(2, "graph", "host: graph of 1", {}), solveByRounds,
-      [&] { return recordRound(solver, 1); });
-  add(step(3, "batch", "host: graph of " + several, {}), solveByRounds,
-      [&] { return recordRound(solver, unroll); });
-  add(step(4, "while", "GPU: WHILE of 1", {}), solveInOneLaunch,
-      [&] { return recordLoop(solver, 1, false); });
-  add(step(5, "unrolled", "GPU: WHILE of " + several, {}), solveInOneLaunch,
-      [&] { return recordLoop(solver, unroll, false); });
-  add(step(6, "batch_overlap", "host: graph of " + several + ", overlapped", {}), solveByRounds,
-      [&] { return recordOverlappedRound(solver, unroll); });
-  add(step(6, "tuned", "GPU: WHILE of " + several + ", overlapped", {}), solveInOneLaunch,
-      [&] { return recordLoop(solver, unroll, true); });
-  const Timings timed = bench.timeAllInTurn(problem, forms);
+  auto onHost = [&](int length) { return replaying(true, solveByRounds, recordRound, length); };
+  auto onGpu = [&](int length, bool overlap) {
+    return replaying(overlap ? overlaps : hasLoops, solveInOneLaunch, recordLoop, length, overlap);
+  };
+  auto needingLoops = [&](const Form& form) {
+    return form.needing(!hostOnly, "a run without --host-only")
+        .needing(hasLoops, "a toolkit and a driver for CUDA 12.4");
+  };
+  auto needingOverlap = [&](const Form& form) {
+    return needingLoops(form)
+        .needing(isNew, "a GPU of compute capability 9.0 or newer")
+        .needing(overlaps, "a build for sm_90 or newer");
+  };
+  const Timings timed = bench.timeAllInTurn(
+      problem,
+      {step(1, "launches", "host: launches", [&] { solveByLaunches(solver); }),
+       step(2, "graph", "host: graph of 1", onHost(1)),
+       step(3, "batch", "host: graph of " + several, onHost(unroll)),
+       needingLoops(step(4, "while", "GPU: WHILE of 1", onGpu(1, false))),
+       needingLoops(step(5, "unrolled", "GPU: WHILE of " + several, onGpu(unroll, false))),
+       needingOverlap(step(6, "batch_overlap", "host: graph of " + several + ", overlapped",
+                           replaying(overlaps, solveByRounds, recordOverlappedRound, unroll))),
+       needingOverlap(
+           step(6, "tuned", "GPU: WHILE of " + several + ", overlapped", onGpu(unroll, true)))});
   for (const Recording& recording : recordings) destroyRecording(recording);
 
   // There are two ladders, on the host and on the GPU, and each loop on the GPU has a rival.

@@ -47,7 +47,6 @@
     <toolkit>cudaGraphAddMemFreeNode</toolkit>
     <toolkit>cudaGraphAddMemcpyNode1D</toolkit>
     <toolkit>cudaGraphCreate</toolkit>
-    <toolkit>cudaGraphDebugDotPrint</toolkit>
     <toolkit>cudaGraphDestroy</toolkit>
     <toolkit>cudaGraphExecDestroy</toolkit>
     <toolkit>cudaGraphInstantiate</toolkit>

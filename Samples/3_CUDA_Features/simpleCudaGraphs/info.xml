@@ -32,7 +32,6 @@
     <toolkit>cudaGraphAddKernelNode</toolkit>
     <toolkit>cudaGraphAddMemcpyNode1D</toolkit>
     <toolkit>cudaGraphCreate</toolkit>
-    <toolkit>cudaGraphDebugDotPrint</toolkit>
     <toolkit>cudaGraphDestroy</toolkit>
     <toolkit>cudaGraphExecDestroy</toolkit>
     <toolkit>cudaGraphExecKernelNodeSetParams</toolkit>

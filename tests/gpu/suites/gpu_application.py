@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from compiling import nvcc
-from running import ENTRY, FOLDER, PASSED, ROOT, WAIVED, Cases, device, execute
+from running import ALL_QUEUES, ENTRY, FOLDER, PASSED, ROOT, WAIVED, Cases, device, execute
 
 # isort: split
 from catalogue.authoring.export_lesson import EXAMPLE
@@ -32,23 +32,28 @@ def build(folder):
     return Path(folder, run.strip())
 
 
+def call(program, parts, environment):
+    """Some calls use several streams, and some have arrays of more than 2^31 elements."""
+    return execute([program, *parts], ALL_QUEUES | environment, gib=18)
+
+
 class Application(Cases):
     def test_the_example_and_each_call(self):
         strict = {"CUDA_SAMPLES_STRICT": os.environ.get("CUDA_SAMPLES_STRICT", "")}
         with tempfile.TemporaryDirectory() as folder:
             program = build(folder)
-            done = execute([program, *(["example", "calls"] if CALLS.exists() else [])], strict)
+            done = call(program, ["example", "calls"] if CALLS.exists() else [], strict)
             self.assertIn(done.code, (PASSED, WAIVED), done.output)
             if (FOLDER / EXAMPLE).exists():
                 self.assertRegex(done.output, r"(?m)^(PASSED|WAIVED)")
             if not CALLS.exists():
                 return
             if done.code == WAIVED:  # The example may need more of the GPU than the calls do.
-                done = execute([program, "calls"])
+                done = call(program, ["calls"], {})
             self.assert_all_pass(done)
             if ENTRY.support.sm90a and device()["compute_capability"] == "9.0":
                 # The PTX stands for a build without sm_90a, in which some steps must refuse.
-                self.assert_all_pass(execute([program, "calls"], {"CUDA_FORCE_PTX_JIT": "1"}))
+                self.assert_all_pass(call(program, ["calls"], {"CUDA_FORCE_PTX_JIT": "1"}))
 
     def assert_all_pass(self, done):
         self.assertEqual(done.code, PASSED, done.output)

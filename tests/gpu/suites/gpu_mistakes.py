@@ -6,7 +6,7 @@ from pathlib import Path
 
 from building import build_with
 from mistakes import listed_mistakes
-from running import ALL_QUEUES, WHOLE_GPU, FAILED, Cases, device, execute, quick, sanitizer
+from running import ALL_QUEUES, FAILED, WHOLE_GPU, Cases, device, execute, quick, sanitizer
 
 setUpModule = device
 

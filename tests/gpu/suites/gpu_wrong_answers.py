@@ -1,6 +1,17 @@
 """Whatever form gives a wrong answer, the sample fails and shows it."""
 
-from running import FAILED, PASSED, TESTING, Cases, clean_run, device, needs_a_problem, probe, quick, run
+from running import (
+    FAILED,
+    PASSED,
+    TESTING,
+    Cases,
+    clean_run,
+    device,
+    needs_a_problem,
+    probe,
+    quick,
+    run,
+)
 from sites import sites
 from verdicts import expect_wrong_answer, read_wrong_answer
 

@@ -24,8 +24,8 @@ void normalizeWithCublas(cublasHandle_t handle, Vectors vectors, float* scale,
 }
 
 void compareWithCublas(Bench& bench, std::size_t count) {
-  const Normalization data(bench.options.seed, count);
-  bench.section(data.title());
+  const Normalization data{bench.options.seed, count};
+  bench.section(data.title);
   const RingPlan plan = planRing(normalizeWithRingAndCache, ringAndCache, bench.device);
   const DeviceArray<float> scale(1);
   const Cublas handle(data.stream);

@@ -27,4 +27,6 @@ class Shapes(Cases):
     def test_the_limit_is_named(self):
         if device()["memory_bytes"] < 30 * 2**30:
             self.skipTest("the GPU is too small to reach it")
-        run(["--size=65536", "--columns=32768"], gib=26).expect(FAILED, "at most 2,147,483,647 cells")
+        run(["--size=65536", "--columns=32768"], gib=26).expect(
+            FAILED, "at most 2,147,483,647 cells"
+        )

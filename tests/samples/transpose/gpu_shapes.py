@@ -17,4 +17,6 @@ class Shapes(Cases):
     def test_the_limit_is_named(self):
         if device()["memory_bytes"] < 20 * 2**30:
             self.skipTest("the GPU is too small to reach it")
-        run(["--size=65536", "--columns=32768"], gib=18).expect(FAILED, "at most 2,147,483,647 elements")
+        run(["--size=65536", "--columns=32768"], gib=18).expect(
+            FAILED, "at most 2,147,483,647 elements"
+        )
