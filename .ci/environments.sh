@@ -33,7 +33,7 @@ tools_environment() {
     shellcheck actionlint matplotlib-base ninja gtest
 }
 
-# For the tests of compilers that are wrapped in it.
+# For the builds, and for the tests of compilers that are wrapped in it.
 ccache_environment() {
   environment ccache ccache
 }

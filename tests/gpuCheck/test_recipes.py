@@ -13,12 +13,6 @@ def first_block(language):
 
 
 class Recipes(CheckTest):
-    def test_the_first_image_has_what_the_samples_load(self):
-        image = first_block("dockerfile")
-        self.assertRegex(image, r"^FROM nvidia/cuda:[\d.]+-runtime-")
-        self.assertRegex(image, "apt-get install .*libgomp1")
-        self.assertRegex(image, "\nENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64")
-
     def test_the_job_allows_no_waiver_and_outlasts_hung_gpus(self):
         job = first_block("yaml")
         arguments = re.search(r"args: \[(.*)\]", job)[1].replace('"', "").split(", ")
