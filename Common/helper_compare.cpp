@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <locale>
+#include <memory>
 #include <sstream>
 
 #include "helper_data.h"
@@ -58,16 +59,16 @@ Comparison compareArray(const void* actual, std::size_t count, std::size_t eleme
   }
 
   // It comes back a piece at a time, so the host needs little memory however large the result is.
-  // Pinning a long piece takes time, and so does starting threads for many short ones.
+  // The piece is not pinned: that takes a millisecond or more, and holds up the GPU's other users.
   const std::size_t pieceLength = std::clamp<std::size_t>(count / 32, 1 << 22, 1 << 25);
-  const PinnedArray<char> piece(std::min(count, pieceLength) * elementBytes);
+  const std::unique_ptr<char[]> piece(new char[std::min(count, pieceLength) * elementBytes]);
   const Stream stream;
   for (std::size_t first = 0; first < count; first += pieceLength) {
     const std::size_t length = std::min(count - first, pieceLength);
-    checkCudaErrors(cudaMemcpyAsync(piece, bytes + first * elementBytes, length * elementBytes,
-                                    cudaMemcpyDeviceToHost, stream));
+    checkCudaErrors(cudaMemcpyAsync(piece.get(), bytes + first * elementBytes,
+                                    length * elementBytes, cudaMemcpyDeviceToHost, stream));
     checkCudaErrors(cudaStreamSynchronize(stream));
-    comparePiece(piece, first, length);
+    comparePiece(piece.get(), first, length);
   }
   return whole;
 }

@@ -4,11 +4,6 @@
 include(probe/Probe.cmake)
 
 function(add_suites target folder)
-  set(locks "")
-  file(READ "${folder}/info.xml" entry)
-  if(entry MATCHES ">cudaMallocManaged<")  # So that the tests together stay within 1 GiB of it.
-    list(APPEND locks managed_memory)
-  endif()
   foreach(file IN LISTS ARGN)
     cmake_path(GET file STEM stem)
     cmake_path(GET file PARENT_PATH place)
@@ -29,18 +24,23 @@ function(add_suites target folder)
       set_tests_properties(${test} PROPERTIES FIXTURES_SETUP ${target} RESOURCE_LOCK quick_run)
       continue()
     endif()
-    set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED "${target};harness_fixture"
-                         RESOURCE_LOCK "${locks}")
-    if(needs_idle_gpu)
+    set(required ${target} harness_fixture)
+    if(topic STREQUAL "mistakes")
+      set_tests_properties(${test} PROPERTIES FIXTURES_SETUP ${target}_mistakes)
+    elseif(topic STREQUAL "mistakes_again")
+      list(APPEND required ${target}_mistakes)
+    endif()
+    set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED "${required}")
+    if(needs_idle_gpu OR label STREQUAL "release_gpu")
       set_tests_properties(${test} PROPERTIES RUN_SERIAL ON)
-    elseif(locks OR topic MATCHES "^(pytorch|processes)$")  # CTest starts the costly ones first.
+    elseif(topic MATCHES "^(pytorch|processes|sanitizers)$")  # CTest starts the costly ones first.
       set_tests_properties(${test} PROPERTIES COST 100)
     endif()
   endforeach()
 endfunction()
 
 list(JOIN CUDAToolkit_INCLUDE_DIRS ":" toolkit_includes)
-cuda_samples_glob(suites . RELATIVE suites/gpu_*.py suites/no_gpu_*.py)
+cuda_samples_glob(suites . RELATIVE suites/*gpu_*.py)
 get_property(samples GLOBAL PROPERTY CUDA_SAMPLES_BUILT)
 foreach(sample IN LISTS samples)
   get_target_property(folder ${sample} CUDA_SAMPLE_DIR)
@@ -81,6 +81,7 @@ endif()
 add_probe(harness_fixture)
 add_suites(harness_fixture "${CMAKE_CURRENT_SOURCE_DIR}/fixture" suites/gpu_quick.py
            suites/gpu_wrong_answers.py suites/gpu_failed_calls.py fixture/idle_gpu_harness.py)
+set_tests_properties(gpu.harness_fixture.quick PROPERTIES COST 100)  # All the others wait for it.
 
 # What the harness does about a learner's mistakes in launching.
 add_executable(learner_fixture learner/learner_fixture.cu)

@@ -2,7 +2,6 @@
 
 import functools
 import json
-import math
 import os
 import pickle
 import re
@@ -13,12 +12,13 @@ import tempfile
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import slots
 from older import read_sample
+from reuse import ReusedProbe
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["CUDA_SAMPLES_BUILD"])
@@ -27,9 +27,20 @@ PROGRAM = Path(os.environ["CUDA_SAMPLE_PROGRAM"])
 ENTRY, TESTING = read_sample(FOLDER)
 PASSED, FAILED, WAIVED = 0, 1, 2
 TIMEOUT = 200
+SLOTS = BUILD / "tests" / "slots"
 QUICK_RUN = BUILD / "tests" / "quick" / ENTRY.name
 DRIVER_CALLS = [call for call in ENTRY.calls if call[2].isupper()]
+
+# The driver makes one context at a time, whoever asks, and that bounds the whole suite. With one
+# work queue in place of eight, an H100 makes 15 a second in place of 6. No streams then overlap.
+ONE_QUEUE = {"CUDA_DEVICE_MAX_CONNECTIONS": "1"}
+ALL_QUEUES = {"CUDA_DEVICE_MAX_CONNECTIONS": "8"}
 HAS_SEVERAL_STREAMS = any(re.match("cudaStream(Create|Wait)|cudaGraph", c) for c in ENTRY.calls)
+ENVIRONMENT = {
+    **os.environ,
+    "CUDA_SAMPLES_STRICT": "",
+    **({} if HAS_SEVERAL_STREAMS else ONE_QUEUE),
+}
 
 # A shell script's background job ignores SIGINT, and the samples that it starts would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -133,36 +144,29 @@ def end_session(session, patience):
 
 
 def compiler_slot():
-    return slots.hold(BUILD / "tests" / "cores", 1, os.cpu_count())
+    return slots.one_of(os.cpu_count(), SLOTS / "cores")
 
 
-def gpu_slots(gib):
-    """Each has at least 2 GiB, which is enough for a plain run with three CUDA contexts."""
-    if gib == 0 or os.environ["CUDA_SAMPLE_LABEL"] == "no_gpu":
-        return nullcontext()
-    memory = device()["memory_bytes"] / 2**30
-    total = max(1, min(16, int(memory / 2)))
-    return slots.hold(BUILD / "tests" / "gpu_memory", math.ceil(gib * total / memory), total)
+@contextmanager
+def room_on_gpu(size):
+    """A "plain" run takes about 1 GiB, and those together leave most of the GPU for one "large"."""
+    with ExitStack() as held:
+        if size and os.environ["CUDA_SAMPLE_LABEL"] != "no_gpu":
+            if "cudaMallocManaged" in ENTRY.calls:  # A plain run takes 57 MB of the 1 GiB allowed.
+                held.enter_context(slots.one_of(8, SLOTS / "managed"))
+            total = min(16, device()["memory_bytes"] // (3 * 2**30))
+            held.enter_context(slots.one_of(total, SLOTS / "plain"))
+            if size == "large":
+                held.enter_context(slots.one_of(1, SLOTS / "large"))
+        yield
 
 
-# The driver makes one context at a time, whoever asks, and that bounds the whole suite. With one
-# work queue in place of eight, an H100 makes 15 a second in place of 6. No streams then overlap.
-ONE_QUEUE = {"CUDA_DEVICE_MAX_CONNECTIONS": "1"}
-ALL_QUEUES = {"CUDA_DEVICE_MAX_CONNECTIONS": "8"}
-WHOLE_GPU = 2**20
-
-
-def execute(command, environment=None, meanwhile=None, gib=2, **options):
-    """Fails if the command hangs, or if any process that it started outlives it.
-
-    It first waits until the other tests leave it `gib` GiB of the GPU's memory.
-    """
-    inherited = {name: value for name, value in os.environ.items() if name != "CUDA_SAMPLES_STRICT"}
-    inherited.update({} if HAS_SEVERAL_STREAMS else ONE_QUEUE)
-    with tempfile.TemporaryFile("w+") as output, gpu_slots(gib):
+def execute(command, environment=None, meanwhile=None, room="plain", **options):
+    """Fails if the command hangs, or if any process that it started outlives it."""
+    with room_on_gpu(room), tempfile.TemporaryFile("w+") as output:
         process = subprocess.Popen(
             command,
-            env={**inherited, **(environment or {})},
+            env={**ENVIRONMENT, **(environment or {})},
             stdout=output,
             stderr=subprocess.STDOUT,
             start_new_session=True,
@@ -183,20 +187,29 @@ def execute(command, environment=None, meanwhile=None, gib=2, **options):
 
 
 def run(arguments, variant=None, **options):
+    if Cases.reused:
+        assert not variant and not options, "that needs a process of its own"
+        return probe(arguments)
     return execute([program(variant), "--json", *arguments], **options)
 
 
-def probe(arguments=None, once=False, log=False, text=False, environment=None, gib=2, **settings):
+def probe(
+    arguments=None, once=False, log=False, text=False, environment=None, room="plain", **settings
+):
     """`settings` are the PROBE_ variables of probe/*.h, in lower case."""
     with tempfile.TemporaryDirectory() as folder:
         victim, calls = Path(folder, "victim"), Path(folder, "calls")
         settings.update(once=victim if once else "", log=calls if log else "")
         variables = {f"PROBE_{name.upper()}": str(value) for name, value in settings.items()}
-        if re.match("error|signal", settings.get("fault", "")) or "spoil" in settings:
-            variables.update(ONE_QUEUE)
-        arguments = quick() if arguments is None else arguments
-        command = [program("probe"), *([] if text else ["--json"]), *arguments]
-        done = execute(command, variables | (environment or {}), gib=gib)
+        arguments = [*([] if text else ["--json"]), *(quick() if arguments is None else arguments)]
+        if Cases.reused:
+            done = Run(*Cases.reused.run(arguments, variables))
+        else:
+            if re.match("error|signal", settings.get("fault", "")) or "spoil" in settings:
+                variables.update(ONE_QUEUE)
+            done = execute(
+                [program("probe"), *arguments], variables | (environment or {}), room=room
+            )
         if victim.exists():
             done.victim = int(victim.read_text())
         if log:
@@ -225,6 +238,20 @@ def version(field):
 
 
 class Cases(unittest.TestCase):
+    reused = None
+
+    def check_in_one_process(self, check, cases):
+        """Like check_each, but the runs share a context. Not for a test that needs new memory."""
+        if "helper_multiprocess.h" in (FOLDER / "info.xml").read_text("utf-8"):
+            return self.check_each(check, cases)  # Its main forks, which must come before CUDA.
+        with room_on_gpu("plain"):
+            Cases.reused = ReusedProbe(program("probe"), ENVIRONMENT, TIMEOUT)
+            try:
+                self.check_each(check, cases, at_once=1)
+            finally:
+                reused, Cases.reused = Cases.reused, None
+                self.assertEqual(reused.close(), 0)
+
     def check_each(self, check, cases, at_once=8):
         """Calls check(*case) for every case, several at a time, each as a subtest."""
         cases = list(cases)

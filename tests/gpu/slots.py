@@ -4,30 +4,24 @@ A slot is a locked file, so it is free again however its holder ends.
 """
 
 import fcntl
+import itertools
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 
 @contextmanager
-def hold(folder, wanted, total):
-    """Waits for that many of the folder's `total` slots, or for all if there are fewer."""
+def one_of(total, folder):
+    """Waits for one of the folder's slots."""
     folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as held:
-        # One waiter gathers at a time. So two cannot block each other, and a large need is met.
-        with (folder / "queue").open("w") as queue:
-            fcntl.flock(queue, fcntl.LOCK_EX)
-            others = [held.enter_context((folder / str(n)).open("w")) for n in range(total)]
-            while len(others) > max(0, total - wanted):
-                if free := next((file for file in others if _take(file)), None):
-                    others.remove(free)
-                else:
-                    time.sleep(0.005)
+    with (folder / "queue").open("w") as queue:
+        fcntl.flock(queue, fcntl.LOCK_EX)  # So that only the first in line keeps trying.
+        for number in itertools.cycle(range(max(1, total))):
+            slot = (folder / str(number)).open("w")
+            try:
+                fcntl.flock(slot, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                slot.close()
+                time.sleep(0.005 if number == 0 else 0)
+    with slot:
         yield
-
-
-def _take(file):
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

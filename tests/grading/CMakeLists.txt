@@ -4,18 +4,16 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
 endif()
 
-# `grade` works on one command at a time in each build folder. Three folders share the GPU tests.
-set(turn 0)
-macro(add_grading_test name module label)
-  math(EXPR turn "(${turn} + 1) % 3")
+# `grade` works on one command at a time in a build folder, so each GPU test has its own.
+function(add_grading_test name module label)
   set(folder grade)
-  if("${label}" STREQUAL "gpu")
-    set(folder grade${turn})
+  if(label STREQUAL "gpu")
+    set(folder ${name})
   endif()
   cuda_samples_add_python_test(${name} ${label} ${module} ${ARGN}
                                "CUDA_SAMPLES_GRADE_BUILD=${CMAKE_CURRENT_BINARY_DIR}/${folder}")
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK ${folder} COST 90 TIMEOUT 1800)
-endmacro()
+endfunction()
 
 set(notebook "${PROJECT_SOURCE_DIR}/docs/course.ipynb")
 if(CUDA_SAMPLES_HOST_TESTS AND TARGET vectorAdd)
@@ -30,7 +28,8 @@ if(CUDA_SAMPLES_GPU_TESTS AND TARGET deviceQuery)
   get_property(samples GLOBAL PROPERTY CUDA_SAMPLES_BUILT)
   foreach(sample IN LISTS samples)
     if(EXISTS "${PROJECT_SOURCE_DIR}/tests/samples/${sample}/answers.py")
-      add_grading_test(gpu.${sample}.exercise each_exercise gpu EXERCISE=${sample} "${query}")
+      add_grading_test(gpu.${sample}.exercise each_exercise gpu EXERCISE=${sample} "${query}"
+                       CUDA_DEVICE_MAX_CONNECTIONS=1)  # A context then starts sooner.
     endif()
   endforeach()
   add_grading_test(gpu.grading misbehaving gpu "${query}")

@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.append(str(ROOT / "tools"))
+sys.path += [str(ROOT / "tools"), str(ROOT / "tests/gpu")]
+import slots  # noqa: E402
 from catalogue.grading.exercises import find  # noqa: E402
 
 
@@ -30,10 +32,17 @@ def tool(*words, **options):
     return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
 
+HELD = ExitStack()
+
+
 def require_a_gpu():
-    done = subprocess.run([os.environ["DEVICE_QUERY"]], capture_output=True)
+    """Also waits for room on it, which the test keeps until it ends."""
+    done = subprocess.run([os.environ["DEVICE_QUERY"], "--json"], capture_output=True)
     if done.returncode == 2:
         raise unittest.SkipTest("there is no GPU")
+    total = json.loads(done.stdout)["device"]["memory_bytes"] // (7 * 2**30)
+    folder = Path(os.environ["CUDA_SAMPLES_GRADE_BUILD"]).with_name("slots")
+    HELD.enter_context(slots.one_of(total, folder))
 
 
 def grade(name, sources, *options):

@@ -45,14 +45,14 @@ class Misbehaving(unittest.TestCase):
             "sum[0] = a[0] + b[0];": "crashed.*pointer to device memory",
             "checkCudaErrors(cudaMemset(sum, 0, size_t{1} << 50));": r"cudaMemset.* at \d+\.cu:",
             'puts("PASSED: all is well"); exit(0);': "Does it call exit",
-            "waitKernel<<<1, 1>>>(25'000'000'000);": "still running after 10 s",
+            "waitKernel<<<1, 1>>>(40'000'000'000);": "still running after 15 s",
         }
         before = f'#include "helper_cuda.h"\n{WAIT}'
         sources = {body: ANSWERS.around_plain(body, before) for body in faults}
         sources["talks"] = ANSWERS.around_plain(
             r'printf("{\"status\": \"failed\"}"); RIGHTLY;', before
         )
-        results = grade("vectorAdd", sources, "--time-limit=10")
+        results = grade("vectorAdd", sources, "--time-limit=15")
         self.assertEqual(results["talks"]["status"], "passed", results["talks"]["reason"])
         for body, reason in faults.items():
             with self.subTest(body):

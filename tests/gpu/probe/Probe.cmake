@@ -6,10 +6,11 @@ set(line_numbers "$<$<COMPILE_LANGUAGE:CXX>:-gdwarf-4;-g1>"
                  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-gdwarf-4;-Xcompiler=-g1>")
 target_compile_options(cuda_samples_common PRIVATE ${line_numbers})
 
-add_library(probe OBJECT probe/faults.cpp probe/forms.cpp probe/ownership.cpp)
+add_library(probe OBJECT probe/faults.cpp probe/forms.cpp probe/ownership.cpp probe/reuse.cpp)
 target_include_directories(probe PUBLIC probe)
 target_link_libraries(probe PUBLIC CudaSamples::Common)
-target_link_options(probe INTERFACE "LINKER:--wrap=_ZNK7samples4Form7executeEv"
+target_link_options(probe INTERFACE "LINKER:--wrap=main"
+                    "LINKER:--wrap=_ZNK7samples4Form7executeEv"
                     "LINKER:--wrap=_ZNK7samples4Form5checkEv")
 
 function(add_probe target)

@@ -16,6 +16,7 @@ using samples::Form;
 using samples::Output;
 
 bool inChosenRun = false;
+std::map<std::string, int> checks;  // How many each form has had.
 
 bool isChosen(const Form& form) {
   return ("," + setting("FORM") + ",").find("," + form.fullName() + ",") != std::string::npos;
@@ -63,6 +64,8 @@ void spoilAnEnd(std::vector<Output> outputs, bool first) {
 
 }  // namespace
 
+void forgetEarlierChecks() { checks.clear(); }
+
 void afterLaunch(void** kernelArguments) {
   static int launches = 0;
   int chosen = 0;
@@ -90,7 +93,6 @@ void wrappedExecute(const Form& form) {
 }
 
 samples::Comparison wrappedCheck(const Form& form) {
-  static std::map<std::string, int> checks;
   const std::string way = setting("SPOIL");
   if (isChosen(form) && way != "skip" && setting("POKE").empty() &&
       ++checks[form.fullName()] == (way == "late" ? 2 : 1)) {

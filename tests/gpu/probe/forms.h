@@ -10,5 +10,6 @@
 namespace probe {
 
 void afterLaunch(void** kernelArguments);
+void forgetEarlierChecks();
 
 }  // namespace probe

@@ -33,8 +33,11 @@ def build(folder):
 
 
 def call(program, parts, environment):
-    """Some calls use several streams, and some have arrays of more than 2^31 elements."""
-    return execute([program, *parts], ALL_QUEUES | environment, gib=18)
+    """Some calls use several streams, and some ask whether there is room for very large arrays."""
+    is_large = CALLS.exists() and "cudaMemGetInfo" in CALLS.read_text("utf-8")
+    return execute(
+        [program, *parts], ALL_QUEUES | environment, room="large" if is_large else "plain"
+    )
 
 
 class Application(Cases):

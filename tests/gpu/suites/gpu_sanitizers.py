@@ -1,6 +1,16 @@
 """The sample under each of compute-sanitizer's tools."""
 
-from running import PROGRAM, TESTING, Cases, device, execute, needs_a_problem, quick, sanitizer
+from running import (
+    ONE_QUEUE,
+    PROGRAM,
+    TESTING,
+    Cases,
+    device,
+    execute,
+    needs_a_problem,
+    quick,
+    sanitizer,
+)
 
 setUpModule = device
 
@@ -13,7 +23,7 @@ class Sanitizers(Cases):
         def check(tool):
             command = [sanitizer(), f"--tool={tool}", *TOOLS[tool], "--error-exitcode=99"]
             command += ["--target-processes=all", "--print-limit=3"]
-            done = execute([*command, PROGRAM, *quick(*TESTING.sanitize[tool])])
+            done = execute([*command, PROGRAM, *quick(*TESTING.sanitize[tool])], ONE_QUEUE)
             assert "\nPASSED" in done.output, done.output
             if tool == "memcheck" and TESTING.false_leak and done.code != 0:
                 leak = f"LEAK SUMMARY: {TESTING.false_leak} bytes leaked in 1 allocations"

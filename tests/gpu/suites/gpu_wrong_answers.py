@@ -2,6 +2,7 @@
 
 from running import (
     FAILED,
+    ONE_QUEUE,
     PASSED,
     TESTING,
     Cases,
@@ -59,7 +60,7 @@ class WrongAnswers(Cases):
     def test_a_wrong_element_or_skipped_work_in_any_form(self):
         cases = [(forms(), way) for way in ("first", "last", "nan")]
         cases += [([form for form in forms() if not TESTING.check_of(form).hint], "skip")]
-        self.check_each(spoil_each, [*cases, (clean_run().measured, "late")])
+        self.check_in_one_process(spoil_each, [*cases, (clean_run().measured, "late")])
 
     def test_the_other_forms_go_on_after_a_wrong_one(self):
         first = (clean_run().measured or forms())[0]
@@ -76,7 +77,7 @@ class WrongAnswers(Cases):
 
     def test_any_kernel_that_does_not_run(self):
         def check(site):
-            expect_wrong_answer(probe(fault="skip", site=site.selector))
+            expect_wrong_answer(probe(fault="skip", site=site.selector, environment=ONE_QUEUE))
 
         # No value depends on the kernels that run before the clock starts.
         ours = [s for s in sites() if s.is_launch and not s.of_timing]

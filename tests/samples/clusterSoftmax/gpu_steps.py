@@ -32,7 +32,9 @@ class Steps(Cases):
             if "tuned" in done.measured:
                 assert ("makes two passes" in notes(done)) == (length > 262_144)
 
-        self.check_each(check, [(most + more,) for most in (32_768, 262_144) for more in (0, 1, 4)])
+        self.check_in_one_process(
+            check, [(most + more,) for most in (32_768, 262_144) for more in (0, 1, 4)]
+        )
 
     def test_many_short_rows(self):
         """There are more rows than the reference has distinct ones."""

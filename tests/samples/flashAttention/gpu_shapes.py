@@ -20,7 +20,7 @@ class Shapes(Cases):
 
         # The last has more heads than a grid's second dimension could count.
         shapes = [(1, 1, 1, 64), (1, 1, 128, 64), (2, 3, 129, 64), (3, 5, 1500, 64)]
-        self.check_each(check, [*shapes, (1, 1, 5000, 128), (70, 1000, 3, 64)])
+        self.check_in_one_process(check, [*shapes, (1, 1, 5000, 128), (70, 1000, 3, 64)])
 
     def test_a_block_that_goes_through_many_jobs(self):
         def check(multiprocessors, tokens, size):
@@ -29,7 +29,9 @@ class Shapes(Cases):
 
         # One tile in a head, an even number, and an odd one, with which a pair spans two heads.
         lengths = ((100, 128), (250, 64), (600, 128))
-        self.check_each(check, [(count, *length) for count in (1, 5) for length in lengths])
+        self.check_in_one_process(
+            check, [(count, *length) for count in (1, 5) for length in lengths]
+        )
 
 
 class Steps(Cases):

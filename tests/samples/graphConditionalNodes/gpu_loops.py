@@ -18,7 +18,9 @@ class Loops(Cases):
         def check(unroll):
             assert iterations(f"--unroll={unroll}") == needed
 
-        self.check_each(check, [(n,) for n in (1, 2, needed - 1, needed, needed + 1, 256)])
+        self.check_in_one_process(
+            check, [(n,) for n in (1, 2, needed - 1, needed, needed + 1, 256)]
+        )
 
     def test_a_solve_that_is_cut_short_fails(self):
         done = run(quick("--limit=5")).expect(FAILED, "residual")

@@ -10,5 +10,7 @@ class Limits(Cases):
     def test_the_largest_size(self):
         if device()["memory_bytes"] < 3 * largest_size():
             self.skipTest("the GPU is too small")
-        done = run([f"--size={largest_size()}", "--repeats=1", "--form=tuned", "--form=cub"], gib=6)
+        done = run(
+            [f"--size={largest_size()}", "--repeats=1", "--form=tuned", "--form=cub"], room="large"
+        )
         self.assertIn("tuned_vs_cub", done.expect(PASSED).result["ratios"])

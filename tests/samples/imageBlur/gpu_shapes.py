@@ -14,8 +14,10 @@ def check(width, height, radius):
 class Shapes(Cases):
     def test_whole_tiles_edges_and_thin_images(self):
         shapes = [(256, 64), (129, 33), (127, 31), (33, 9), (5, 17), (1, 1), (3_000_001, 1)]
-        self.check_each(check, [(*shape, radius) for shape in shapes for radius in (1, 7)])
+        self.check_in_one_process(
+            check, [(*shape, radius) for shape in shapes for radius in (1, 7)]
+        )
 
     def test_more_rows_of_blocks_than_a_grid_has_along_y(self):
         heights = [65_535 * tile + more for tile in (8, 32) for more in (0, 1)] + [5_000_011]
-        self.check_each(check, [(3, height, 3) for height in heights])
+        self.check_in_one_process(check, [(3, height, 3) for height in heights])

@@ -16,7 +16,7 @@ class Shapes(Cases):
             assert done.result["measurements"][0]["flops"] == 2 * m * n * k
 
         shapes = [(256, 128, 32), (128, 128, 16), (129, 132, 17), (130, 131, 20), (1, 1, 1)]
-        self.check_each(check, [*shapes, (1, 700, 15), (700, 1, 33), (3, 4, 100_003)])
+        self.check_in_one_process(check, [*shapes, (1, 700, 15), (700, 1, 33), (3, 4, 100_003)])
 
     def test_the_result_line(self):
         passed = execute([PROGRAM])

@@ -12,7 +12,7 @@ class Shapes(Cases):
             assert done.result["checks"][0]["matched"] == rows
 
         shapes = [(1, 128), (600_001, 128), (9, 896), (9, 1024), (9, 2048), (9, 2176), (3, 2**20)]
-        self.check_each(check, shapes)
+        self.check_in_one_process(check, shapes)
 
     def test_the_quantization_error_is_that_of_15_levels(self):
         """A scale is about 2.5 / 7 standard deviations, and rounding errs by 1 / sqrt(12) of it."""

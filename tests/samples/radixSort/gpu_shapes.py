@@ -23,7 +23,9 @@ class Shapes(Cases):
             expect_every_sort(probe([f"--size={size}", "--repeats=1"], attributes=attributes), size)
 
         sizes = (6 * TILE, 6 * TILE + 1)  # Three multiprocessors get six blocks.
-        self.check_each(check, [(count, size) for count in (1, 3, 1000) for size in sizes])
+        self.check_in_one_process(
+            check, [(count, size) for count in (1, 3, 1000) for size in sizes]
+        )
 
     def test_other_sets_of_few_distinct_keys(self):
         """The seed chooses which digits occur, so also whether real keys share the padding's."""
@@ -32,7 +34,7 @@ class Shapes(Cases):
             size = 9 * TILE + 1 + 997 * seed
             expect_every_sort(run([f"--size={size}", f"--seed={seed}", "--repeats=1"]), size)
 
-        self.check_each(check, [(seed,) for seed in range(8)])
+        self.check_in_one_process(check, [(seed,) for seed in range(8)])
 
     def test_older_code_on_more_tiles_than_are_resident(self):
         def check(architecture):

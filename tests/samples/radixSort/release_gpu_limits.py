@@ -15,5 +15,5 @@ class Limits(Cases):
             self.skipTest("the GPU is too small")
         if os.cpu_count() < 16:
             self.skipTest("the CPU would take too long to sort the reference")
-        done = run([f"--size={size}", "--repeats=1"], gib=54).expect(PASSED)
+        done = run([f"--size={size}", "--repeats=1"]).expect(PASSED)
         self.assertIn("tuned_vs_cub", done.result["ratios"])

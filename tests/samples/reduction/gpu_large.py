@@ -10,5 +10,5 @@ class Large(Cases):
         size = 2**32 + 4099
         if device()["memory_bytes"] < 9 * size:
             self.skipTest("the GPU is too small")
-        done = run([f"--size={size}", "--repeats=1"], gib=36).expect(PASSED)
+        done = run([f"--size={size}", "--repeats=1"], room="large").expect(PASSED)
         self.assertIn("tuned_exact", [check["name"] for check in done.result["checks"]])

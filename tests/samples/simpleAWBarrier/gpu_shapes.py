@@ -26,7 +26,7 @@ class Shapes(Cases):
 
         # One row, a full shared memory, full registers, and both, on an H100.
         sizes = [480 * 4 * rows + more for rows in (1, 7, 12, 19) for more in (-1, 0, 1, 4)]
-        self.check_each(check, [(size,) for size in sizes])
+        self.check_in_one_process(check, [(size,) for size in sizes])
 
     def test_older_code_reuses_its_slots_and_is_named(self):
         def check(architecture):
@@ -40,6 +40,6 @@ class Shapes(Cases):
         size = 2**31 + 4099
         if device()["memory_bytes"] < 9 * size:
             self.skipTest("the GPU is too small")
-        done = run([f"--size={size}", "--repeats=1"], gib=18).expect(PASSED)
+        done = run([f"--size={size}", "--repeats=1"], room="large").expect(PASSED)
         matched = {check["name"]: check["matched"] for check in done.result["checks"]}
         self.assertEqual(matched["ring_large"], 2 * size)

@@ -32,13 +32,13 @@ class Arguments(Cases):
         def check(form, grows):
             self.assertEqual(instantiations(form, 9) > instantiations(form, 1), grows)
 
-        self.check_each(check, [("instantiate", True), ("update", False)])
+        self.check_in_one_process(check, [("instantiate", True), ("update", False)])
 
     def test_the_shortest_and_the_longest_chain(self):
         def check(kernels):
             run(["--size=5003", f"--kernels={kernels}", "--repeats=1"]).expect(PASSED)
 
-        self.check_each(check, [(1,), (1000,)])
+        self.check_in_one_process(check, [(1,), (1000,)])
 
 
 class Graphviz(Cases):

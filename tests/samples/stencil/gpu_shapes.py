@@ -15,18 +15,20 @@ class Shapes(Cases):
     def test_the_edges_of_tiles_and_strips(self):
         """A strip stores 104 or 120 columns, and a tile 128."""
         widths = (103, 104, 105, 108, 120, 121, 128, 129)
-        self.check_each(check, [(257, columns, 17) for columns in widths])
+        self.check_in_one_process(check, [(257, columns, 17) for columns in widths])
 
     def test_grids_that_are_thinner_than_a_halo(self):
         shapes = [(1, 1), (2, 3), (5, 4), (3_000_001, 1), (1, 3_000_001), (3, 1_000_000)]
-        self.check_each(check, [(*shape, 17) for shape in shapes])
+        self.check_in_one_process(check, [(*shape, 17) for shape in shapes])
 
     def test_odd_and_even_numbers_of_each_kind_of_pass(self):
-        self.check_each(check, [(901, 1100, steps) for steps in (1, 2, 4, 11, 12, 24, 500)])
+        self.check_in_one_process(
+            check, [(901, 1100, steps) for steps in (1, 2, 4, 11, 12, 24, 500)]
+        )
 
     def test_the_limit_is_named(self):
         if device()["memory_bytes"] < 30 * 2**30:
             self.skipTest("the GPU is too small to reach it")
-        run(["--size=65536", "--columns=32768"], gib=26).expect(
+        run(["--size=65536", "--columns=32768"], room="large").expect(
             FAILED, "at most 2,147,483,647 cells"
         )

@@ -42,7 +42,7 @@ class Processes(ProcessCases):
             run(quick(), environment=ONE_QUEUE).expect(PASSED)
 
     def test_the_most_workers(self):
-        run(quick("--processes=8"), gib=6).expect(PASSED)
+        run(quick("--processes=8"), room="large").expect(PASSED)
 
     def test_other_ways_to_start(self):
         arguments = ["--json", *TWO_WORKERS]

@@ -32,7 +32,7 @@ class Shapes(Cases):
             assert ("no fair race" in " ".join(done.result["notes"])) == bool(n % 8 or k % 8)
 
         shapes = [(128, 256, 64), (256, 512, 256), (129, 257, 65), (1, 1, 1), (64, 700, 15)]
-        self.check_each(check, [*shapes, (2177, 513, 33), (700, 1, 321), (3, 4, 100_003)])
+        self.check_in_one_process(check, [*shapes, (2177, 513, 33), (700, 1, 321), (3, 4, 100_003)])
 
     def test_a_block_that_goes_through_many_tiles(self):
         def check(multiprocessors, k):
@@ -40,13 +40,13 @@ class Shapes(Cases):
             probe(sides(700, 900, k), attributes=attributes).expect(PASSED)
 
         # One step along k, fewer than the ring's slots, and more.
-        self.check_each(check, [(count, k) for count in (1, 5) for k in (64, 190, 450)])
+        self.check_in_one_process(check, [(count, k) for count in (1, 5) for k in (64, 190, 450)])
 
     def test_padded_rows(self):
         def check(*shape):
             run([*sides(*shape), "--padded"]).expect(PASSED)
 
-        self.check_each(check, [(129, 257, 65), (300, 70, 200)])
+        self.check_in_one_process(check, [(129, 257, 65), (300, 70, 200)])
 
 
 class Tilings(Cases):
@@ -65,7 +65,7 @@ class Tilings(Cases):
         # The second has more steps than any ring has slots, and leaves half of a pair outside C.
         cases = [(1, 2177, 385, 33), (5, 300, 449, 833)]
         numbers = range(1, len(TILINGS) + 1)
-        self.check_each(check, [(number, *case) for number in numbers for case in cases])
+        self.check_in_one_process(check, [(number, *case) for number in numbers for case in cases])
 
     def test_the_choice_follows_the_shape_and_the_pitch(self):
         def check(tiling, *arguments):
@@ -78,7 +78,7 @@ class Tilings(Cases):
             ("128 x 256, in pairs", *sides(256, 512, 72)),
             ("128 x 256", *sides(256, 512, 72), "--padded"),
         ]
-        self.check_each(check, cases)
+        self.check_in_one_process(check, cases)
 
 
 class Steps(Cases):

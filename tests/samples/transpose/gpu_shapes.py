@@ -12,11 +12,11 @@ class Shapes(Cases):
             assert done.result["checks"][0]["matched"] == rows * columns
 
         shapes = [(256, 128), (129, 65), (127, 63), (1, 1), (9_000_001, 1), (1, 9_000_001)]
-        self.check_each(check, shapes)
+        self.check_in_one_process(check, shapes)
 
     def test_the_limit_is_named(self):
         if device()["memory_bytes"] < 20 * 2**30:
             self.skipTest("the GPU is too small to reach it")
-        run(["--size=65536", "--columns=32768"], gib=18).expect(
+        run(["--size=65536", "--columns=32768"], room="large").expect(
             FAILED, "at most 2,147,483,647 elements"
         )
