@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build" / "lint"
 
 # Parsing these is a third of the time of a .cu file or a test, so a run on many does it once.
-STANDARD_HEADERS = "algorithm chrono cmath filesystem functional future optional string vector"
+STANDARD_HEADERS = "algorithm cmath functional mutex optional string vector"
 WORTH_PRECOMPILING = 8
 
 

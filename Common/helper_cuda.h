@@ -178,7 +178,8 @@ inline void checkLaunch(cudaError_t status, const char* kernel, const char* file
 
 inline void* fetchFromDriver(const char* name, unsigned version) {
   void* function = nullptr;
-  checkCudaErrors(findInDriver(name, version, &function));
+  const cudaError_t status = findInDriver(name, version, &function);
+  checkStatus(status, "cudaGetDriverEntryPoint", __FILE__, __LINE__);
   if (function == nullptr) fail(std::string("the driver has no ") + name);
   return function;
 }

@@ -59,11 +59,16 @@ class SignedValues {
 };
 
 // All 32 random bits of each position.
-struct SeededBits : SeededValues {
-  using SeededValues::SeededValues;
+class SeededBits {
+ public:
+  SeededBits(std::uint64_t seed, std::uint32_t series) : values_(seed, series) {}
+
   __host__ __device__ std::uint32_t operator()(std::uint64_t position) const {
-    return bits(position);
+    return values_.bits(position);
   }
+
+ private:
+  SeededValues values_;
 };
 
 // Whole numbers from `lowest` to `highest`. Small ones add and multiply exactly even as floats, so

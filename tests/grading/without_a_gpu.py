@@ -19,13 +19,14 @@ SIGNATURE = (
 
 
 class WithoutAGpu(unittest.TestCase):
-    def test_each_starter_builds_with_its_grader(self):
+    def test_a_starter_needs_no_file_of_ours(self):
         for name in NAMES:
-            with self.subTest(name):
-                starter = find(name).starter.read_text("utf-8")
-                self.assertNotIn('#include "', starter)
-                result = grade(name, {name: starter})[name]
-                self.assertEqual((result["sample"], result["status"]), (name, "waived"), result)
+            self.assertNotIn('#include "', find(name).starter.read_text("utf-8"), name)
+
+    def test_a_starter_builds_with_a_grader_that_links_a_library(self):
+        """The GPU tests grade every starter, and CI's oldest stage builds every grader."""
+        result = grade("matrixMul", {"it": find("matrixMul").starter.read_text("utf-8")})["it"]
+        self.assertEqual((result["sample"], result["status"]), ("matrixMul", "waived"), result)
 
     def test_each_wrong_answer_has_its_place_in_the_plain_one(self):
         for name in NAMES:

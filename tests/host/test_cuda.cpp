@@ -163,12 +163,14 @@ TEST(CheckCudaErrors, ThreadsThatFailAtOnceGiveOneVerdict) {
   EXPECT_EQ(std::count(outcome.out.begin(), outcome.out.end(), '\n'), 1) << outcome;
 }
 
+void needMore() { checkRequirement(false, "more"); }
+
 TEST(ChecksThrow, EveryKindOfCheckReachesTheCallersCatchEveryTime) {
   const Outcome outcome = outcomeOf([] {
     samples::checksThrow = true;
     machine.launchError = cudaErrorInvalidConfiguration;
     for (auto* check : {+[] { checkCudaErrors(kBlasFailure); }, +[] { getLastCudaError("kernel"); },
-                        +[] { checkRequirement(false, "more"); }, +[] { samples::waive("why"); }}) {
+                        needMore, +[] { samples::waive("why"); }}) {
       try {
         check();
       } catch (const std::runtime_error& error) {
@@ -176,7 +178,7 @@ TEST(ChecksThrow, EveryKindOfCheckReachesTheCallersCatchEveryTime) {
       }
     }
   });
-  EXPECT_EQ(outcome, (Outcome{0, "kBlasFailure|kernel at te|operator() n|why|"}));
+  EXPECT_EQ(outcome, (Outcome{0, "kBlasFailure|kernel at te|needMore nee|why|"}));
 }
 
 TEST(ChecksThrow, AHookThatThrowsCanDoSoTwice) {

@@ -16,7 +16,7 @@
 // chooses between. Compile with -lineinfo, so that its reports can name the line in the source.
 //
 // EVERY FUNCTION WHOSE NAME STARTS WITH `buggy` IS WRONG ON PURPOSE. Do not copy or call those.
-// Each is followed by its mended version, which is safe to copy and uses none of them.
+// Each is followed by its fixed version, which is safe to copy and uses none of them.
 //
 // The rule: a right answer does not show that a kernel is right. Check every launch, and run
 // compute-sanitizer on every new kernel, with a size that is not a multiple of the block size.

@@ -2,7 +2,7 @@
 <entry>
   <name>findingBugs</name>
   <title>Five common bugs, and the tools that find them</title>
-  <description>How do you find the bug in a kernel? Shows an index past the end, a missing barrier, a read of uninitialized memory, a refused launch and an error that a later call reports, each beside its mended version. Finds them with compute-sanitizer and CUDA_LAUNCH_BLOCKING.</description>
+  <description>How do you find the bug in a kernel? Shows an index past the end, a missing barrier, a read of uninitialized memory, a refused launch and an error that a later call reports, each beside its fixed version. Finds them with compute-sanitizer and CUDA_LAUNCH_BLOCKING.</description>
   <course>
     <group>Fast kernels</group>
     <place>215</place>

@@ -30,7 +30,8 @@ def check(site):
     else:
         # The source's name can differ from the library's: cudaMallocHost calls cudaHostAlloc.
         near = abs(int(line) - site.line) <= 2
-        assert file == site.file.name and (near or named == site.call), done.reason
+        is_named = named == site.call.removesuffix("ByVersion")
+        assert file == site.file.name and (near or is_named), done.reason
     if site.role == "worker":
         done.expect(FAILED, f"(process {done.victim})")
 

@@ -1,4 +1,4 @@
-// Adds each of five elements to the next two, with a mended function. The functions whose names
+// Adds each of five elements to the next two, with a fixed function. The functions whose names
 // start with `buggy` are wrong on purpose: delete them from your copy of findingBugs.cuh.
 
 #include <algorithm>
