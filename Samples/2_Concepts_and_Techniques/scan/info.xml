@@ -59,7 +59,8 @@
     <sizes>3 4 5 16383 16384 16385 540672 540673 1100003</sizes>
     <checked>70001</checked>
     <features/>
-    <!-- More than 32 tiles, so that a look-back can take two rounds. -->
-    <sanitize>--size=600001</sanitize>
+    <!-- More than 32 tiles, so that a look-back can take two rounds. racecheck keeps the quick size:
+         it watches only shared memory, and would spend a minute on the single block of step 1. -->
+    <sanitize tools="memcheck synccheck initcheck">--size=600001</sanitize>
   </testing>
 </entry>
