@@ -6,7 +6,7 @@ import unittest
 
 from pages import ROOT, SAMPLES, blocks
 
-ROW = re.compile(r"(?m)^ +(\w+) .*\d (?:us|ms|s) +\d+% ")
+ROW = re.compile(r"(?m)^(?: +|\d+\. )(\w+) .*\d (?:us|ms|s) +\d+% ")
 RATIO = re.compile(r"\w+_vs_\w+")
 
 
