@@ -1,6 +1,7 @@
 """A sample's JSON is checked before it is believed, or copied into the report."""
 
 import json
+import random
 
 from stand_ins import CheckTest, uuid
 
@@ -8,6 +9,15 @@ START = (
     f'{{"schema": 1, "sample": "alpha", "status": "passed", "device": {{"uuid": "{uuid(0)}"}}, '
     '"checks": [{"passed": true}], "extra": '
 ).encode()
+PIECES = [bytes([byte]) for byte in b'{}[]":,\\ \n\0-+.0159eEu\x7f\x80\xc3\xed\xf4\xff']
+RICH = r'[0, -1.5e+3, true, false, null, {"a": [{}]}, "\"\n\u00e9\ud83d\ude00 é 😀"]'.encode()
+
+
+def damaged(rng, text):
+    for _ in range(rng.randint(1, 2)):
+        start = rng.randrange(len(text))
+        text = text[:start] + rng.choice([b"", *PIECES]) + text[start + rng.randrange(3) :]
+    return text
 
 
 class Results(CheckTest):
@@ -38,6 +48,16 @@ class Results(CheckTest):
         for layout in (text, indented.encode(), json.dumps(result, separators=",:").encode()):
             self.assertEqual(self.run_with(layout, code=0)["result"], result)
             self.assertEqual(len(self.lines_of("report.json")), 1)
+
+    def test_it_accepts_what_python_accepts_among_randomly_damaged_texts(self):
+        rng = random.Random(1)
+        for text in (START + damaged(rng, RICH) + b"}" for _ in range(100)):
+            try:
+                expected = json.loads(text.decode())
+            except ValueError:
+                expected = None
+            with self.subTest(text[len(START) :]):
+                self.assertEqual(self.run_with(text, code=0 if expected else 1)["result"], expected)
 
     def test_a_result_from_another_gpu_or_sample_is_dropped(self):
         self.machine(gpus=2)

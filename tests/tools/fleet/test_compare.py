@@ -37,6 +37,17 @@ class AmongPeers(CompareTest):
         self.save(a=report("a", runs=noisy))
         self.assertNotIn("SLOW", self.compare(status=0))
 
+    def test_most_cards_can_be_slow(self):
+        for slow, fast in ((2, 1), (7, 1), (90, 10)):
+            self.save(a=report("a", *[300] * slow, *[100] * fast))
+            output = self.compare("--all", status=1)
+            self.assertEqual(output.count("3.00x the time of its model"), slow)
+            self.assertIn(f"FAILED: {slow} slow\n", output)
+
+    def test_one_fast_card_in_a_large_fleet_makes_no_other_slow(self):
+        self.save(a=report("a", 50, *[100] * 39))
+        self.assertNotIn("SLOW", self.compare(status=0))
+
     def test_only_like_is_compared_with_like(self):
         options = result()["options"]
         unlike = [
@@ -108,6 +119,29 @@ class AmongPeers(CompareTest):
         self.assertIn("FAILED a\n  2 GPUs of 8 (in results/a.json)\nFAILED b\n  no GPU", output)
         self.assertIn("FAILED results/c.json\n  alpha: no driver", output)
 
+    def test_failed_nodes_that_share_a_name_count_apart(self):
+        down = report("vm", status="failed", reason="no driver")
+        self.save(a=down, b=down, c=down, d=report("d", 100, 100))
+        self.assertRegex(self.compare(status=1), r"(?s)a\.json.*b\.json.*c\.json.*: 3 failed\n")
+        alpha, beta = (
+            result(name, status="waived", reason="no driver", device=None, host={"name": "vm"})
+            for name in ("alpha", "beta")
+        )
+        self.save(a=alpha, b=beta, c=alpha)
+        self.assertIn("FAILED: 2 failed\n", self.compare(status=1))
+
+    def test_a_node_that_failed_twice_is_known_by_its_cards(self):
+        short = report("a", 100, 100, status="failed", reason="2 GPUs of 8")
+        self.save(a=short, b={**short, "time": EARLIER})
+        self.assertIn("FAILED: 1 failed\n", self.compare(status=1))
+
+    def test_different_nodes_that_share_a_name_count_apart(self):
+        sizes = {"a": 3, "b": 3, "c": 2, "d": 2}
+        self.save(
+            **{k: {**report(k, *[100] * n), "host": {"name": "vm"}} for k, n in sizes.items()}
+        )
+        self.assertRegex(self.compare(status=1), r"(?s)^DIFFERENT vm \(in results/c.*: 2 different")
+
 
 class WithABaseline(CompareTest):
     def against(self, *arguments, status):
@@ -132,6 +166,12 @@ class WithABaseline(CompareTest):
         )
         self.save(a=report("a", 100, 100, gpus=[gpu("a", 0), gpu("new", 1)]))
         self.assertRegex(self.against(status=0), "gave way .*\n  a 0000:01:00.0 GPU-a-1")
+
+    def test_a_new_card_replaces_only_one_on_nodes_that_share_a_name(self):
+        vm = {"host": {"name": "vm"}}
+        self.save("old", **{name: report(name, 100, time=EARLIER) | vm for name in "ab"})
+        self.save(c=report("c", 100) | vm)
+        self.assertIn("MISSING vm: 1 card", self.against(status=1))
 
     def test_a_card_is_missing_from_single_results_of_the_same_fleet(self):
         self.save("old", a=single("a", EARLIER), b=single("b", EARLIER))

@@ -2,9 +2,11 @@
 
 import json
 import re
+import subprocess
+import sys
 from itertools import chain, zip_longest
 
-from reporting import DEVICE, result
+from reporting import DEVICE, REPOSITORY, result
 
 from .fleets import CompareTest, gpu, report, timed
 
@@ -18,6 +20,8 @@ NOISE = """
 WARNING: no driver was found in {/usr/lib}, so:
 [ 3/17] pulling  10%\rpulling 100%
 {"level": "info", "message": "started"}
+INFO labels={"job":"burnin"}, mounts=[{"path":"/a"}, 7], {"schema":"public"} {"sample": 3}
+{"job": burnin} [{"message": "cut sho
 404: not found
 """
 
@@ -57,6 +61,7 @@ class Logs(CompareTest):
             "noise": NOISE + NOISE.join(LINES) + NOISE,
             "indented in noise": NOISE + NOISE.join(indented) + NOISE,
             "an array": json.dumps(REPORTS),
+            "an array with other objects": json.dumps([{"a": 1}, *REPORTS, {"b": 2}]),
             "an indented array": json.dumps(REPORTS, indent=2),
             "no indentation": json.dumps(REPORTS, indent=0),
             "commas first": "[" + "\n,".join(LINES) + "\n]",
@@ -75,6 +80,15 @@ class Logs(CompareTest):
         self.assertIn("2.00x the time of its baseline", output)
         self.assertIn("stdin:1: there is no report", self.compare("-", input="", status=1))
 
+    def test_a_signal_leaves_no_reader_behind(self):
+        command = [sys.executable, REPOSITORY / "tools/samples.py", "compare", "-"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, text=True, **pipes) as process:
+            process.stdin.write(f"{A}\n" * (2**21 // len(A)))  # So the readers have started.
+            process.terminate()
+            # The output ends only when the last process that inherited it has ended.
+            self.assertEqual(process.communicate(timeout=60)[0], "")
+
     def test_a_damaged_report_is_named_and_the_others_are_compared(self):
         whole = json.dumps(report("cut", 100, 100))
         indented = json.dumps(report("cut", 100, 100), indent=2)
@@ -87,6 +101,7 @@ class Logs(CompareTest):
             (f"{A}\n{indented[:-99]}\n{B}\n", f"log:2: {named}"),
             (f"{A}\n{B}\n{{", "log:3: a report is cut short"),
             (f"{A}\n{whole[second_result:]}\n{B}\n", "log:2: .* its beginning is missing"),
+            (f'{A}\n{{"log": {C}}}\n{B}\n', "log:2: .* inside other JSON"),
             (f"[{A},\n{B},\n{whole[:-99]}", f"log:3: {named}"),
             (f"[{A},\n{whole[:-99]},\n{B}]", f"log:2: {named}"),
             (f"[{A},\n{B}", "log:2: .* the array has no end"),

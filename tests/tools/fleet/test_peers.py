@@ -97,7 +97,7 @@ class Peers(CompareTest):
     def test_nodes_that_share_a_name_are_told_apart(self):
         for name, gpus in {"a": 8, "b": 7, "c": 8}.items():
             self.save(**{name: {**node(name, gpus), "host": {"name": "vm"}}})
-        self.assertRegex(self.compare(status=1), r"^DIFFERENT vm\n  has 7 .*b.json\)\n\n")
+        self.assertRegex(self.compare(status=1), r"^DIFFERENT vm \(in .*b.json\)\n  has 7 .*\n\n")
 
     def test_reports_of_one_gpu_each_add_up(self):
         for host, gpus in {"a": 3, "b": 2, "c": 3}.items():

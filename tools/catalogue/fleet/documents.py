@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from ..errors import CatalogueError
@@ -17,13 +18,24 @@ _AFTER_MEMBER = re.compile(r" *[,\]}]")
 # Where reading goes on after damage. A sample's result within a report stands at neither.
 _RESTART = re.compile(r'\n(?=\S)|(?=\{\s*"schema":\s*1,\s*"program")')
 _HOST = re.compile(r'"host":\s*\{[^{}]*"name":\s*"([^"]+)"')
-_OURS = {"schema", "sample"}  # An object with neither is another program's log message.
+# What shows that a piece of JSON is from a report, and is not another program's log message.
+_OURS = re.compile(
+    r'"schema":\s*\d+,\s*"(?:program|sample)"|"(?:driver_cuda|rate_unit|expect_gpus)":'
+)
+_BEGINNINGS = ('{"schema":1,"program"', '{"schema":1,"sample"')  # For a report cut within these.
+_LOOK_AHEAD = 32  # Characters: enough to hold such a beginning.
 
 
 class _DamageError(Exception):
     def __init__(self, start: int, problem: str) -> None:
         super().__init__(problem)
         self.start = start
+
+
+def _is_report(value: object) -> bool:
+    if not isinstance(value, dict):
+        return False
+    return value.get("sample") == "gpuCheck" or {"schema", "sample"} <= value.keys()
 
 
 class _Reader:
@@ -40,37 +52,53 @@ class _Reader:
             self.counted = start
         return self.line
 
-    def value(self, start: int) -> object:
+    def value(self, start: int, among_reports: bool = False) -> object:
+        """None for text that only looks like JSON, unless it is what is left of a report."""
         try:
             value, self.position = json.JSONDecoder().raw_decode(self.text, start)
         except json.JSONDecodeError as error:
+            horizon = error.pos + _LOOK_AHEAD
+            restart = _RESTART.search(self.text, start + 1, horizon)
+            end = restart.end() if restart else horizon
+            begun = "".join(self.text[start:end].split())
+            is_cut_early = any(whole.startswith(begun) for whole in _BEGINNINGS)
+            is_ours = is_cut_early or _OURS.search(self.text, start, min(end, error.pos))
+            if not (among_reports or is_ours):
+                # A string that was left open takes a following report's {" for its own end.
+                self.position = min(end, max(error.pos - 2, start + 1))
+                return None
             problem = f"{error.msg.removesuffix(' at')} at its character {error.pos - start + 1:,}"
             if self.text[error.pos : error.pos + 1] in ("", "\n"):
                 problem = f"it stops at its character {error.pos - start:,}"
             raise _DamageError(start, problem) from None
         except (ValueError, RecursionError) as error:
             raise _DamageError(start, str(error)) from None
+        if not _is_report(value) and _OURS.search(self.text, start, self.position):
+            raise _DamageError(start, "its beginning is missing, or it is inside other JSON")
         return value
 
     def array(self, start: int) -> Iterator[Value]:
         """An element at a time, so that those before any damage are kept."""
-        index = 0
-        while True:
-            yield Value(self.value(start), Path(f"{self.block.file}[{index}]"))
+        has_reports = False
+        for index in count():
+            value = self.value(start, has_reports)
+            if _is_report(value) or (has_reports and not isinstance(value, dict)):
+                has_reports = True
+                yield Value(value, Path(f"{self.block.file}[{index}]"))
             after = _AFTER_ELEMENT.match(self.text, self.position)
-            if not after:
+            if has_reports and not after:
                 raise _DamageError(self.position, "the array has no end")
+            if not after or after[1]:
+                return
             start = self.position = after.end()
-            index += 1
-            if after[1]:
+            if not has_reports and not self.text.startswith("{", start):
                 return
 
     def single(self, start: int) -> Iterator[Value]:
         value = self.value(start)
-        members = value if isinstance(value, dict) else {}
-        if members.get("sample") != "gpuCheck" and _AFTER_MEMBER.match(self.text, self.position):
-            raise _DamageError(start, "its beginning is missing")
-        if not _OURS.isdisjoint(members):
+        if isinstance(value, dict) and _is_report(value):
+            if value["sample"] != "gpuCheck" and _AFTER_MEMBER.match(self.text, self.position):
+                raise _DamageError(start, "its beginning is missing")
             yield Value(value, self.place(start))
 
     def place(self, start: int) -> Path:

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from ..results.figures import figure, time_unit
 from .cards import Card
 from .fleet import Fleet
+from .nodes import by_node
 from .peers import peer_findings
 from .slowness import Comparison, Slowdown
 from .wording import Finding, counted, some
@@ -46,9 +47,9 @@ def _about(card: Card, slowdowns: list[Slowdown]) -> Finding:
 def _failed(fleet: Fleet, comparison: Comparison) -> list[Finding]:
     """In the order of their titles, which puts a node just before its cards."""
     found = [_about(c, comparison.slow.get(k, [])) for k, c in fleet.cards.items() if c.failures]
-    for host, reasons in fleet.failed_nodes.items():
-        details = [f"{reason} (in {file})" for reason, file in sorted(reasons.items())]
-        found.append(Finding("FAILED", host, details))
+    for failures in by_node(fleet.node_failures):
+        details = [f"{failure.reason} (in {failure.file})" for failure in failures]
+        found.append(Finding("FAILED", failures[0].host, details))
     return sorted(found)
 
 
@@ -62,11 +63,11 @@ def _slow(fleet: Fleet, comparison: Comparison) -> list[Finding]:
 
 def _absent(fleet: Fleet, baseline: Fleet) -> tuple[list[Finding], list[str]]:
     """The baseline's cards that are missing, by host, and those that gave way to a new one."""
-    newcomers = {
+    newcomers = Counter(  # Nodes may share a name, and each newcomer stands for only one card.
         (card.host, card.pci_address)
         for card in fleet.cards.values()
         if card.uuid and card.host and card.uuid not in baseline.cards
-    }
+    )
     # Single results with no card or host in common, such as the published ones, are only a
     # reference for their model. Nobody expects to find their cards here.
     hosts = {card.host for card in fleet.cards.values() if card.host}
@@ -77,7 +78,8 @@ def _absent(fleet: Fleet, baseline: Fleet) -> tuple[list[Finding], list[str]]:
     missing, replaced = defaultdict(list), []
     for card in baseline.cards.values():
         if card.uuid and card.uuid not in fleet.cards:
-            if (card.host, card.pci_address) in newcomers:
+            if newcomers[card.host, card.pci_address]:
+                newcomers[card.host, card.pci_address] -= 1
                 replaced.append(card.title)
             elif is_same_fleet:
                 missing[card.host or str(card.file)].append(f"{card.pci_address} {card.uuid}")

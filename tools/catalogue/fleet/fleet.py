@@ -6,13 +6,12 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from ..errors import CatalogueError
 from ..results.json_tree import Value
 from ..results.reader import require_schema, result_from
 from .cards import Card
-from .nodes import Gpu, Node
+from .nodes import Gpu, Node, NodeFailure
 
 
 def _host(root: Value) -> str:
@@ -28,7 +27,7 @@ def _fingerprint(root: Value) -> str:
 class Fleet:
     def __init__(self) -> None:
         self.cards: dict[str, Card] = {}  # By UUID, or by a stand-in for one.
-        self.failed_nodes: dict[str, dict[str, Path]] = {}  # By host, each reason and its file.
+        self.node_failures: list[NodeFailure] = []
         self.nodes: set[Node] = set()  # As each of gpuCheck's reports saw one.
         self.errors: list[str] = []
 
@@ -47,8 +46,7 @@ class Fleet:
             card.share_tasks()
             if self.cards.setdefault(key, card) is not card:
                 self.cards[key].absorb(card)
-        for host, reasons in other.failed_nodes.items():
-            self.failed_nodes.setdefault(host, {}).update(reasons)
+        self.node_failures += other.node_failures
         self.nodes |= other.nodes
         self.errors += other.errors
 
@@ -71,7 +69,12 @@ class Fleet:
         return Gpu(key, model, address)
 
     def _fail_node(self, root: Value, reason: str) -> None:
-        self.failed_nodes[_host(root) or str(root.file)] = {reason: root.file}
+        cards = root["gpus"].items() if root.optional("gpus") else []
+        uuids = tuple(sorted(gpu.optional_text("uuid") for gpu in cards))
+        host = _host(root) or str(root.file)
+        self.node_failures.append(
+            NodeFailure(host, uuids, root["sample"].text(), root.file, reason)
+        )
 
     def _read_result(self, root: Value) -> None:
         result = result_from(root)

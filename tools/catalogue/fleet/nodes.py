@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,25 @@ class Node(NamedTuple):
     @property
     def title(self) -> str:
         return self.host or str(self.file)
+
+
+class NodeFailure(NamedTuple):
+    host: str
+    uuids: tuple[str, ...]
+    program: str
+    file: Path
+    reason: str
+
+
+def by_node(failures: Iterable[NodeFailure]) -> list[list[NodeFailure]]:
+    """A node that shows no card has only its name, so each run of one program counts as a node."""
+    runs: Counter[tuple[str, str]] = Counter()
+    nodes = defaultdict(list)
+    for failure in sorted(failures):
+        runs[failure.host, failure.program] += 1
+        identity = failure.uuids or runs[failure.host, failure.program]
+        nodes[failure.host, identity].append(failure)
+    return list(nodes.values())
 
 
 def current_nodes(reports: Iterable[Node]) -> list[Node]:
@@ -46,4 +66,5 @@ def current_nodes(reports: Iterable[Node]) -> list[Node]:
                 continue
             growing[report.host] = len(nodes)
         nodes.append(report)
-    return nodes
+    names = Counter(node.host for node in nodes if node.host)
+    return [n._replace(host=f"{n.host} (in {n.file})") if names[n.host] > 1 else n for n in nodes]

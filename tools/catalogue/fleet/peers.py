@@ -13,11 +13,13 @@ from .nodes import Node, current_nodes
 from .wording import Finding, counted, some
 
 
-def _lines_by_host(found: Iterable[Difference]) -> dict[str, list[str]]:
+def _lines_by_node(found: Iterable[Difference], nodes: list[Node]) -> dict[str, list[str]]:
     """What is odd about a node is mostly so for all its cards and samples, and is said once."""
+    titles = {gpu.key: node.title for node in nodes for gpu in node.gpus}
     samples = defaultdict(set)
     for card, sample, remark, rest in found:
-        samples[card.host or str(card.file), card.uuid or card.model, remark, rest].add(sample)
+        host = titles.get(card.uuid) or card.host or str(card.file)
+        samples[host, card.uuid or card.model, remark, rest].add(sample)
     cards = defaultdict(list)
     for (host, name, remark, rest), names in samples.items():
         listed = some(sorted(names), "sample") if rest else ", ".join(sorted(names))
@@ -29,7 +31,7 @@ def _lines_by_host(found: Iterable[Difference]) -> dict[str, list[str]]:
 
 
 def _notes(fleet: Fleet, nodes: list[Node]) -> list[Finding]:
-    by_host = _lines_by_host(differences.other_drivers(fleet.cards.values()))
+    by_host = _lines_by_node(differences.other_drivers(fleet.cards.values()), nodes)
     drivers = [f"{host}, {'; '.join(lines)}" for host, lines in by_host.items()]
     lone = [f"{n.title}: {n.gpus[0].model}" for n in differences.nodes_without_peers(nodes)]
     return [
@@ -44,10 +46,11 @@ def _notes(fleet: Fleet, nodes: list[Node]) -> list[Finding]:
 
 def peer_findings(fleet: Fleet, only: set[str], allowed: bool) -> list[Finding]:
     nodes = current_nodes(fleet.nodes)
-    different = _lines_by_host(differences.unlike_cards(fleet.cards.values(), only))
+    different = _lines_by_node(differences.unlike_cards(fleet.cards.values(), only), nodes)
     for node, remark in differences.unlike_nodes(nodes):
-        different.setdefault(node.title, []).insert(0, f"{remark} (in {node.file})")
-    stale = _lines_by_host(stale_cards(fleet.cards.values()))
+        place = "" if str(node.file) in node.title else f" (in {node.file})"
+        different.setdefault(node.title, []).insert(0, remark + place)
+    stale = _lines_by_node(stale_cards(fleet.cards.values()), nodes)
     found = [
         Finding(kind, host, lines)
         for kind, by_host in (("DIFFERENT", different), ("STALE", stale))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import os
+import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -65,10 +67,21 @@ def _parse(batch: list[logs.Block]) -> _Part:
     return fleet, found
 
 
+def _end_with_parent() -> None:
+    """A reader would wait for its next batch for ever, if a signal ended `compare` itself."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _parts(batches: Iterator[list[logs.Block]]) -> Iterator[_Part]:
     """A thousand reports are a gigabyte, so processes share them, a few batches at a time."""
     count = min(os.cpu_count() or 1, MOST_READERS)
-    with ProcessPoolExecutor(count) as readers:
+    with ProcessPoolExecutor(count, initializer=_end_with_parent) as readers:
         waiting: deque[Future[_Part]] = deque()
         for batch in batches:
             waiting.append(readers.submit(_parse, batch))

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from .cards import Card, Task, Timing
 
+FAST_ONE_IN = 20  # The fastest twentieth of a model's cards show what it can do.
+
 
 class Slowdown(NamedTuple):
     task: Task
@@ -37,20 +39,6 @@ class Comparison:
     unlike_own_baseline: list[str] = field(default_factory=list)
 
 
-def _typical(cards: Iterable[Card], quorum: int) -> dict[Task, Timing]:
-    """The median timing of each task that at least `quorum` cards did."""
-    figures: dict[Task, array[float]] = defaultdict(lambda: array("d"))
-    for card in cards:
-        for task, timing in card.timings().items():
-            figures[task].extend(timing)
-    # The low median, so that of two cards the slow one does not set half of its own standard.
-    return {
-        task: (median_low(each[::3]), median_low(each[1::3]), median_low(each[2::3]))
-        for task, each in figures.items()
-        if len(each) >= 3 * quorum
-    }
-
-
 def _limit(reference: Timing, typical: Timing, tolerance: float) -> float:
     """What a card's best repeat may take: the tolerance comes on top of the noise.
 
@@ -62,13 +50,35 @@ def _limit(reference: Timing, typical: Timing, tolerance: float) -> float:
     return median * (1 + tolerance / 100) + noise
 
 
+def _healthy(figures: array[float], tolerance: float) -> Timing:
+    """The median timing, unless that is itself slow beside the fastest cards."""
+    best, medians, worst = figures[::3], figures[1::3], figures[2::3]
+    # The low median, so that of two cards the slow one does not set half of its own standard.
+    typical = median_low(best), median_low(medians), median_low(worst)
+    # In a large fleet, one card that is oddly fast must not make all the others slow.
+    card = medians.index(sorted(medians)[len(medians) // FAST_ONE_IN])
+    fast = best[card], medians[card], worst[card]
+    return fast if typical[0] > _limit(fast, typical, tolerance) else typical
+
+
+def _typical(cards: Iterable[Card], quorum: int, tolerance: float) -> dict[Task, Timing]:
+    """The timing of a healthy card, for each task that at least `quorum` cards did."""
+    figures: dict[Task, array[float]] = defaultdict(lambda: array("d"))
+    for card in cards:
+        for task, timing in card.timings().items():
+            figures[task].extend(timing)
+    return {
+        task: _healthy(each, tolerance) for task, each in figures.items() if len(each) >= 3 * quorum
+    }
+
+
 def compare(
     cards: dict[str, Card], baseline: dict[str, Card], tolerance: float, only: set[str]
 ) -> Comparison:
     """`tolerance` is in percent. `only` holds samples and titles of tasks, or nothing for all."""
     outcome = Comparison()
-    peers = _typical(cards.values(), quorum=2)
-    earlier_peers = _typical(baseline.values(), quorum=1)
+    peers = _typical(cards.values(), quorum=2, tolerance=tolerance)
+    earlier_peers = _typical(baseline.values(), quorum=1, tolerance=tolerance)
     for key, card in cards.items():
         timings = {task: timing for task, timing in card.timings().items() if task.is_chosen(only)}
         own = baseline.get(card.uuid)
