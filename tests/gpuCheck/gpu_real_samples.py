@@ -42,9 +42,9 @@ class RealSamples(unittest.TestCase):
         [run, *_] = (run for run in self.whole["runs"] if run["sample"] == "vectorAdd")
         self.assertEqual(run["result"]["options"]["seed"], 7)
 
-    def test_copies_alone_are_not_computing(self):
+    def test_the_utilities_can_be_chosen_alone(self):
         report = check("--device=0", "--only=deviceQuery,bandwidthTest")
-        self.assertEqual(report["reason"], "no sample that computes passed on GPU 0")
+        self.assertEqual(report["reason"], "2 runs passed on 1 GPU")
 
     def test_one_gpu_too_few(self):
         expected = len(self.whole["gpus"]) + 1

@@ -59,9 +59,21 @@ class Verdicts(CheckTest):
         self.assertEqual(self.check(code=1)["reason"], "no sample that computes passed on GPU 1")
 
     def test_copies_alone_are_not_computing(self):
-        report = self.check(f"--only={LONG}", code=1)
-        self.assertEqual(report["runs"][0]["status"], "passed")
+        for sample in ("alpha", "beta"):
+            self.stand_in(sample, "waive 'too old'")
+        report = self.check(code=1)
+        self.assertEqual(report["runs"][-1]["status"], "passed")
         self.assertEqual(report["reason"], "no sample that computes passed on GPU 0")
+
+    def test_a_user_who_chose_the_samples_gets_the_verdict_on_those(self):
+        self.stand_in("alpha", "waive 'too old'")
+        self.check(f"--only={LONG}", code=0)
+        self.assertIn("untested: alpha", self.check(f"--only=alpha,{LONG}", code=0)["reason"])
+        self.check("--skip=beta", code=1)
+        self.assertIn("untested: alpha", self.check("--skip=alpha,beta", code=0)["reason"])
+        self.stand_in(LONG, "waive 'too old'")
+        report = self.check(f"--only={LONG}", code=1)
+        self.assertEqual(report["reason"], "none of the chosen samples passed on GPU 0")
 
     def test_the_last_line_of_a_pass_names_all_that_went_untested(self):
         self.machine(gpus=3)

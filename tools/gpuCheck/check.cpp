@@ -67,20 +67,29 @@ bool provesComputing(const Run& run, const Build& build) {
          !contains(build.utilities, run.sample);
 }
 
-// A GPU on which nothing failed has still to be shown to work.
+// A GPU on which nothing failed has still to be shown to work. A user who chose the samples gets
+// the verdict on those, so then any pass will do.
 void requireProof(Check& check) {
+  const Settings& settings = check.settings;
+  auto isUtility = [&](const std::string& name) {
+    return contains(settings.build.utilities, name);
+  };
+  const bool onlyUtilities =
+      std::all_of(settings.samples.begin(), settings.samples.end(), isUtility);
+  const bool anyPass = !settings.only.empty() || (!settings.skip.empty() && onlyUtilities);
   Words unproven;
   for (const int index : check.chosen) {
     auto tells = [&](const Run& run) {
-      return run.gpu == index &&
-             (run.status == Status::kFailed || provesComputing(run, check.settings.build));
+      if (run.gpu != index || run.status == Status::kWaived) return false;
+      return anyPass || run.status == Status::kFailed || provesComputing(run, settings.build);
     };
     if (std::none_of(check.runs.begin(), check.runs.end(), tells)) {
       unproven.push_back(std::to_string(index));
     }
   }
   if (unproven.empty()) return;
-  check.problems.push_back("no sample that computes passed on GPU " + join(unproven, ", "));
+  const std::string none = anyPass ? "none of the chosen samples" : "no sample that computes";
+  check.problems.push_back(none + " passed on GPU " + join(unproven, ", "));
 }
 
 // The samples that a pass says nothing about. Those that --only leaves out go without saying.
