@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tools"))
 from catalogue.authoring import export_lesson, source_scan  # noqa: E402
-from catalogue.authoring.scaffold import write_new_folder  # noqa: E402
+from catalogue.files import write_new_folder  # noqa: E402
 from catalogue.metadata import collection  # noqa: E402
 from catalogue.metadata.platforms import this_machine  # noqa: E402
 from catalogue.metadata.recipe import make_recipe  # noqa: E402

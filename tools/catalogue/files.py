@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 from .errors import CatalogueError
@@ -48,3 +49,26 @@ def replace_files(contents: dict[Path, bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def create_files(contents: dict[Path, bytes]) -> None:
+    """Never overwrites. A failure removes all that was made, so that the user can try again."""
+    with ExitStack() as undo:
+        for file, content in contents.items():
+            for folder in reversed(file.parents):
+                if not folder.exists():
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
+            try:
+                with file.open("xb") as stream:
+                    undo.callback(file.unlink)
+                    stream.write(content)
+            except OSError as error:
+                raise CatalogueError(f"{file}: {error.strerror}; nothing was written") from None
+        undo.pop_all()
+
+
+def write_new_folder(folder: Path, files: dict[Path, bytes]) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise CatalogueError(f"{folder} exists and is not an empty folder; nothing was written")
+    create_files({folder / name: content for name, content in files.items()})

@@ -1,6 +1,7 @@
 """`exercise`, the command line of `grade`, and what `check` and `export` do about an exercise."""
 
 import shutil
+import sys
 
 from scratch import README, REPOSITORY, ScratchTest
 
@@ -34,6 +35,21 @@ class Commands(ScratchTest):
         mine.write_text("my work")
         self.assertIn("nothing was written", self.tool("exercise", "tiny", mine, status=1))
         self.assertEqual(mine.read_text(), "my work")
+
+    def test_a_full_disk_leaves_nothing_in_the_way_of_a_retry(self):
+        self.add_exercise()
+        for words in (
+            ["exercise", "tiny", "mine.cu"],
+            ["export", "tiny", "deep/out"],
+            ["new", "1_Other/saxpy"],
+        ):
+            before = set(self.scratch.rglob("*"))
+            command = [sys.executable, self.root / "tools/samples.py", *words]
+            # With this limit, files can be created, but no byte can be written to them.
+            output = self.command("sh", "-c", 'ulimit -f 0; exec "$@"', "sh", *command, status=1)
+            self.assertIn("nothing was written", output)
+            self.assertEqual(set(self.scratch.rglob("*")), before)
+            self.tool(*words)
 
     def test_a_bad_command_line_is_64_and_never_a_waiver(self):
         self.add_exercise()

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from ..errors import CatalogueError
+from ..files import write_new_folder
 from ..metadata import collection, nvcc
 from ..metadata.architectures import choose
 from ..metadata.cmake_text import argument, nvcc_option
@@ -19,7 +20,6 @@ from ..metadata.platforms import this_machine
 from ..metadata.recipe import Library, Recipe, make_recipe
 from ..rendering import render
 from . import export_lesson, source_scan
-from .scaffold import write_new_folder
 
 COMMON = collection.ROOT / "Common"
 _SHARED_CMAKE = ("Inherited.cmake", "ToolkitLibraries.cmake", "ToolkitPieces.cmake")

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import CatalogueError
+from ..files import write_new_folder
 from ..metadata import collection
 from ..metadata.entry import Entry, name_problem, read_entry
 from ..publishing import option_table, overview, readme
@@ -16,7 +17,6 @@ from ..publishing.blocks import Block
 from ..rendering import render
 from .export_lesson import EXAMPLE
 from .lessons import identifier
-from .scaffold import write_new_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from ..errors import CatalogueError, UsageError
+from ..errors import UsageError
+from ..files import create_files
 from ..metadata import collection
 from ..metadata.exercise import Exercise, read_exercise
 from ..metadata.schema import suggestion
@@ -41,12 +42,7 @@ def run(args: argparse.Namespace) -> int:
     exercise = find(args.name)
     if args.file is None:
         raise UsageError(f"name the file to write, as in: exercise {args.name} mine.cu")
-    starter = exercise.starter.read_bytes()
-    try:
-        with args.file.open("xb") as file:
-            file.write(starter)
-    except FileExistsError:
-        raise CatalogueError(f"{args.file} exists already; nothing was written") from None
+    create_files({args.file: exercise.starter.read_bytes()})
     print(f"Wrote {args.file}. Fill in its solve, and then run:")
     print(f"  {shlex.join(['python3', sys.argv[0], 'grade', args.name, str(args.file)])}")
     return 0
