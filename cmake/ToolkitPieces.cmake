@@ -76,6 +76,35 @@ function(_cuda_samples_check_runtime nvcc settings folder)
   endif()
 endfunction()
 
+# Enabling CUDA would answer a system that is too new for the toolkit with pages of output.
+function(_cuda_samples_check_system nvcc flags)
+  if(EXISTS "${CMAKE_PLATFORM_INFO_DIR}/CMakeCUDACompiler.cmake")
+    return()  # An earlier configure has enabled it.
+  endif()
+  set(host $ENV{CUDAHOSTCXX} ${CMAKE_CUDA_HOST_COMPILER})  # CMake takes the first of these.
+  list(SUBLIST host 0 1 host)
+  list(TRANSFORM host PREPEND "-ccbin=")
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_CUDA_COMPILER_ARG1} ${flags}")
+  file(WRITE "${CMAKE_PLATFORM_INFO_DIR}/empty.cu" "")
+  execute_process(COMMAND "${nvcc}" ${host} ${flags} --ptx empty.cu
+                  WORKING_DIRECTORY "${CMAKE_PLATFORM_INFO_DIR}"
+                  OUTPUT_VARIABLE said ERROR_VARIABLE said RESULT_VARIABLE status)
+  if(status EQUAL 0)
+    return()
+  elseif(said MATCHES "unsupported (GNU|clang) version![^!\n]*")
+    message(FATAL_ERROR
+      "${nvcc} does not support this host compiler: ${CMAKE_MATCH_0}. Install a version that it "
+      "supports, and name it in both CXX and CUDAHOSTCXX, in a new build folder. Or install a "
+      "newer CUDA Toolkit.")
+  elseif(said MATCHES "[^\n]*/(bits|sys|c\\+\\+)/[^\n]*\\([0-9]+\\): error[^\n]*")
+    message(FATAL_ERROR
+      "The system's C or C++ library is too new for ${nvcc}, which cannot compile its headers. "
+      "Install a newer CUDA Toolkit: glibc 2.41 needs CUDA 13.0, and glibc 2.42 a later one. Or "
+      "take CUDA from conda-forge, whose compiler brings headers of its own. The first error is:\n"
+      " ${CMAKE_MATCH_0}")
+  endif()
+endfunction()
+
 # cuda_samples_gather_toolkit(<nvcc>)
 #
 # Call it between enabling CXX and enabling CUDA, which compiles and links a program. It sets
@@ -111,6 +140,7 @@ function(cuda_samples_gather_toolkit nvcc)
   _cuda_samples_find_piece(include cub/cub.cuh "CCCL (cuda-cccl)")
   _cuda_samples_find_piece(lib libcudart_static.a "the static runtime (cuda-cudart-static)")
   _cuda_samples_find_piece(lib libcudadevrt.a "the device runtime (cuda-cudart-dev)")
+  _cuda_samples_check_system("${nvcc}" "${CMAKE_CUDA_FLAGS}${flags}")
 
   if(flags)
     set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS}" CACHE STRING "Flags for nvcc")

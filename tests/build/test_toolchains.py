@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 from building import CMAKE, NVCC, ONE_ARCHITECTURE, BuildTest
@@ -108,6 +109,20 @@ class Collection(ToolchainTest):
             self.assert_one_error(self.configure(status=1), message)
         self.environment["CUDACXX"] = NVCC
         self.assertIn("-- tiny: ", self.configure())
+
+    def test_a_system_that_is_too_new_for_the_toolkit_is_named(self):
+        self.add_sample("tiny")
+        # A newer compiler, and a C library that declares one of CUDA's functions in its own way.
+        clash = self.write(self.scratch / "bits/mathcalls.h", 'extern "C" char rsqrt(double);\n')
+        self.write(self.scratch / "include/cmath", f'#include_next <cmath>\n#include "{clash}"\n')
+        for flags, message in {
+            "-Xcompiler=-U__GNUC__,-D__GNUC__=99": "not support this host compiler.*CUDAHOSTCXX",
+            f'-I"{self.scratch}/include"': "library is too new.*mathcalls.h.*error",
+        }.items():
+            self.environment["CUDAFLAGS"] = flags
+            for configure in (self.configure, partial(self.configure_export, "tiny")):
+                shutil.rmtree(self.build_dir, ignore_errors=True)
+                self.assert_one_error(configure(status=1), message)
 
     def test_ccache_in_front_of_nvcc(self):
         self.need(CCACHE)
