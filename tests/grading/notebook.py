@@ -2,10 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import unittest
 from importlib.util import find_spec
+from pathlib import Path
 
 from grading import ROOT, require_a_gpu
 
@@ -27,6 +30,17 @@ def verdicts(code, **variables):
 class WithoutAGpu(unittest.TestCase):
     def test_it_stores_no_output(self):
         self.assertEqual([cell for cell in CELLS if cell["outputs"] or cell["execution_count"]], [])
+
+    def test_it_unpacks_an_uploaded_archive_and_builds_elsewhere(self):
+        first = "".join(CELLS[0]["source"]).replace('SOURCE = ""', 'SOURCE = "upload.zip"')
+        command = [sys.executable, "-c", f"{first}\nprint(root, build, sep='\\n')"]
+        environment = {**os.environ, "CUDA_SAMPLES_GRADE_BUILD": ""}
+        with tempfile.TemporaryDirectory() as drive:
+            shutil.make_archive(f"{drive}/upload", "zip", ROOT.parent, f"{ROOT.name}/tools")
+            output = subprocess.check_output(command, cwd=drive, env=environment, text=True)
+            root, build = map(Path, output.splitlines())
+            self.assertTrue(root.is_relative_to(drive) and (root / "tools/samples.py").exists())
+            self.assertFalse(build.is_relative_to(drive) or build.exists())
 
     def test_everything_builds_and_is_waived(self):
         found = verdicts(CODE, CUDA_VISIBLE_DEVICES="")
