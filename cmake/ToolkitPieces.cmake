@@ -89,9 +89,10 @@ function(_cuda_samples_check_system nvcc flags)
   execute_process(COMMAND "${nvcc}" ${host} ${flags} --ptx empty.cu
                   WORKING_DIRECTORY "${CMAKE_PLATFORM_INFO_DIR}"
                   OUTPUT_VARIABLE said ERROR_VARIABLE said RESULT_VARIABLE status)
+  string(REGEX REPLACE " *[.!] +The nvcc flag[^\n]*" "" said "${said}")  # It advises a risk.
   if(status EQUAL 0)
     return()
-  elseif(said MATCHES "unsupported (GNU|clang) version![^!\n]*")
+  elseif(said MATCHES "unsupported (GNU|clang) version![^\n]*")
     message(FATAL_ERROR
       "${nvcc} does not support this host compiler: ${CMAKE_MATCH_0}. Install a version that it "
       "supports, and name it in both CXX and CUDAHOSTCXX, in a new build folder. Or install a "
