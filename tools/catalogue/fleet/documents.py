@@ -52,20 +52,25 @@ class _Reader:
             self.counted = start
         return self.line
 
+    def skips_other_text(self, start: int, broken_at: int) -> bool:
+        """Moves past broken JSON, unless it is what is left of a report."""
+        horizon = broken_at + _LOOK_AHEAD
+        restart = _RESTART.search(self.text, start + 1, horizon)
+        end = restart.end() if restart else horizon
+        begun = "".join(self.text[start:end].split())
+        is_cut_early = any(whole.startswith(begun) for whole in _BEGINNINGS)
+        if is_cut_early or _OURS.search(self.text, start, min(end, broken_at)):
+            return False
+        # A string that was left open takes a following report's {" for its own end.
+        self.position = min(end, max(broken_at - 2, start + 1))
+        return True
+
     def value(self, start: int, among_reports: bool = False) -> object:
-        """None for text that only looks like JSON, unless it is what is left of a report."""
+        """None for another program's text that only looks like JSON."""
         try:
             value, self.position = json.JSONDecoder().raw_decode(self.text, start)
         except json.JSONDecodeError as error:
-            horizon = error.pos + _LOOK_AHEAD
-            restart = _RESTART.search(self.text, start + 1, horizon)
-            end = restart.end() if restart else horizon
-            begun = "".join(self.text[start:end].split())
-            is_cut_early = any(whole.startswith(begun) for whole in _BEGINNINGS)
-            is_ours = is_cut_early or _OURS.search(self.text, start, min(end, error.pos))
-            if not (among_reports or is_ours):
-                # A string that was left open takes a following report's {" for its own end.
-                self.position = min(end, max(error.pos - 2, start + 1))
+            if not among_reports and self.skips_other_text(start, error.pos):
                 return None
             problem = f"{error.msg.removesuffix(' at')} at its character {error.pos - start + 1:,}"
             if self.text[error.pos : error.pos + 1] in ("", "\n"):

@@ -19,10 +19,11 @@ class Node(NamedTuple):
     time: str
     file: Path
     gpus: tuple[Gpu, ...]
+    shares_name: bool = False
 
     @property
     def title(self) -> str:
-        return self.host or str(self.file)
+        return f"{self.host} (in {self.file})" if self.shares_name else self.host or str(self.file)
 
 
 class NodeFailure(NamedTuple):
@@ -67,4 +68,4 @@ def current_nodes(reports: Iterable[Node]) -> list[Node]:
             growing[report.host] = len(nodes)
         nodes.append(report)
     names = Counter(node.host for node in nodes if node.host)
-    return [n._replace(host=f"{n.host} (in {n.file})") if names[n.host] > 1 else n for n in nodes]
+    return [node._replace(shares_name=names[node.host] > 1) for node in nodes]

@@ -48,7 +48,7 @@ def peer_findings(fleet: Fleet, only: set[str], allowed: bool) -> list[Finding]:
     nodes = current_nodes(fleet.nodes)
     different = _lines_by_node(differences.unlike_cards(fleet.cards.values(), only), nodes)
     for node, remark in differences.unlike_nodes(nodes):
-        place = "" if str(node.file) in node.title else f" (in {node.file})"
+        place = "" if node.shares_name else f" (in {node.file})"
         different.setdefault(node.title, []).insert(0, remark + place)
     stale = _lines_by_node(stale_cards(fleet.cards.values()), nodes)
     found = [
