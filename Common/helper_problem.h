@@ -114,7 +114,7 @@ struct Form : Facts {
   [[nodiscard]] Form on(const Problem& itsProblem) const;
   // Unless `isMet`, the harness skips the form, with a note that ends "which needs <need>."
   [[nodiscard]] Form needing(bool isMet, const std::string& need) const;
-  // It runs on the CPU alone, so its speed says nothing about the GPU.
+  // Its time is mostly the CPU's, so its speed says nothing about the GPU.
   [[nodiscard]] Form onCpu() const;
   // It does another amount of work than the others, so its ratios compare rates and not times.
   [[nodiscard]] Form byRate() const;

@@ -243,7 +243,7 @@ class Cases(unittest.TestCase):
     def check_in_one_process(self, check, cases):
         """Like check_each, but the runs share a context. Not for a test that needs new memory."""
         if "helper_multiprocess.h" in (FOLDER / "info.xml").read_text("utf-8"):
-            return self.check_each(check, cases)  # Its main forks, which must come before CUDA.
+            return self.check_each(check, cases)  # Its workers would wait for requests too.
         with room_on_gpu("plain"):
             Cases.reused = ReusedProbe(program("probe"), ENVIRONMENT, TIMEOUT)
             try:
