@@ -27,7 +27,8 @@ __device__ const Four<T>* foursAt(const T* row) {
 //   softmax(query * transpose(K) / sqrt(headSize)) * V
 //
 // over the first `lengths[sequence]` keys and values of its KV head. Query head h belongs to KV
-// head h / group. Nothing beyond a length is read, and a length of 0 gives an output of 0.
+// head h / group. Nothing beyond a length is read, and a length of 0 gives an output of 0. The dot
+// products are floats. If the highest one overflows, which takes BF16, the output is NaN.
 //
 // T is half for FP16, or nv_bfloat16 for BF16. All five arrays are in device memory. The first four
 // must be aligned to 16 bytes, and `out` must not overlap the others.
@@ -48,6 +49,7 @@ struct Decode {
 
   __host__ __device__ int heads() const { return kvHeads * group; }
   __host__ __device__ int foursPerRow() const { return headSize / 4; }
+  std::size_t outputs() const { return startOfHead(sequences, 0); }
 
   // The host cannot check the lengths, so each is clamped to the range from 0 to the capacity.
   __device__ int lengthOf(int sequence) const { return min(max(lengths[sequence], 0), capacity); }
@@ -61,10 +63,20 @@ struct Decode {
   }
 };
 
-// Checks what every step needs of its caller, and returns whether there is anything to do. For each
-// KV head, k has room for `keys` keys, over all the sequences.
+// Whether an array that a step writes overlaps none of the inputs. If k and v are a pool of pages,
+// `pooled` is the number of keys in it.
+template <typename T, typename Element>
+bool avoidsInputs(const Element* array, std::size_t count, Decode<T> d, std::size_t pooled) {
+  const std::size_t keys = pooled > 0 ? pooled : std::size_t(d.sequences) * d.capacity;
+  return samples::areDisjoint(array, count, d.q, d.outputs()) &&
+         samples::areDisjoint(array, count, d.k, keys * d.kvHeads * d.headSize) &&
+         samples::areDisjoint(array, count, d.v, keys * d.kvHeads * d.headSize) &&
+         samples::areDisjoint(array, count, d.lengths, d.sequences);
+}
+
+// Checks what every step needs of its caller, and returns whether there is anything to do.
 template <typename T>
-bool checkDecode(Decode<T> d, std::size_t keys) {
+bool checkDecode(Decode<T> d, std::size_t pooled = 0) {
   checkRequirement(d.group >= 1 && d.group <= kLargestGroup, "1 to 8 query heads per KV head");
   checkRequirement(d.headSize == 64 || d.headSize == 128, "a head size of 64 or 128");
   checkRequirement(d.capacity >= 0 && d.capacity <= 1 << 24, "a capacity from 0 to 2^24 keys");
@@ -75,16 +87,7 @@ bool checkDecode(Decode<T> d, std::size_t keys) {
   checkRequirement(d.lengths != nullptr, "a length for each sequence");
   checkRequirement(samples::areAlignedTo(16, d.q, d.k, d.v, d.out),
                    "arrays that are aligned to 16 bytes");
-  const std::size_t outputs = d.startOfHead(d.sequences, 0), cached = keys * d.kvHeads * d.headSize;
-  checkRequirement(samples::areDisjoint(d.out, outputs, d.q, outputs) &&
-                       samples::areDisjoint(d.out, outputs, d.k, cached) &&
-                       samples::areDisjoint(d.out, outputs, d.v, cached) &&
-                       samples::areDisjoint(d.out, outputs, d.lengths, d.sequences),
+  checkRequirement(avoidsInputs(d.out, d.outputs(), d, pooled),
                    "an output that overlaps none of the inputs");
   return true;
-}
-
-template <typename T>
-bool checkDecode(Decode<T> d) {
-  return checkDecode(d, std::size_t(d.sequences) * d.capacity);
 }

@@ -50,7 +50,7 @@ __device__ Part partOfTile(const Four<T>* query, const Four<T>* keys, const Four
   // As in flashAttention, __fmul_rn keeps this product from being fused with the subtraction.
   const float score = lane < count ? __fmul_rn(dot, rsqrtf(headSize)) : -INFINITY;
   const float maximum = fmaxf(kNoMaximum, cg::reduce(warp, score, cg::greater<float>()));
-  const float ownWeight = __expf(score - maximum);
+  const float ownWeight = weightOf<T>(score, maximum);
   Part part{maximum, cg::reduce(warp, ownWeight, cg::plus<float>()), {}};
   for (int key = 0; key < count; ++key) {
     const float weight = warp.shfl(ownWeight, key);

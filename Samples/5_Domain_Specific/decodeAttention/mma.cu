@@ -152,12 +152,10 @@ __device__ Weights weigh(const Rows<kSize>& queries, const Rows<kSize> (&keys)[2
   running.maximum = maximum;
   running.sum *= weights.factor;
 
-  // FP16 would round small weights to 0, so all are made 2^15 times as large. The division by their
-  // sum undoes that. It is the sum of the rounded weights, so no output can exceed the values.
-  constexpr float kGain = std::is_same_v<T, half> ? 0x1p15F : 1;
+  // The sum is that of the rounded weights, so no output can exceed the values.
   for (int eight = 0; eight < 2; ++eight) {
     T pair[2];
-    for (int i = 0; i < 2; ++i) pair[i] = T(kGain * __expf(scores[eight][i] - maximum));
+    for (int i = 0; i < 2; ++i) pair[i] = T(weightOf<T>(scores[eight][i], maximum));
     running.sum += float(pair[0]) + float(pair[1]);
     memcpy(&weights.pairs[eight], pair, sizeof pair);
   }
@@ -189,6 +187,8 @@ __device__ void addValues(Weights weights, const Columns<kSize> (&values)[2],
 struct Pages {
   const int* table = nullptr;
   int count = 0;
+
+  std::size_t keys() const { return std::size_t(std::max(count, 0)) * kTile; }
 };
 
 // One warp attends to its tiles of a job.
@@ -285,7 +285,7 @@ template <typename T, typename Plan>
 void launch(Decode<T> d, Pages pages, Plan plan, int warps, Scratch scratch, cudaStream_t stream) {
   checkRequirement(hasTensorCoresFor<T>(),
                    "a GPU and a build for compute capability 8.0, for BF16");
-  Part* parts = checkScratch(d, scratch);
+  Part* parts = checkScratch(d, scratch, pages.keys());
   const auto kernel = d.headSize == 64 ? mmaKernel<T, 64, Plan> : mmaKernel<T, 128, Plan>;
   const int bytes = warps * sharedBytesPerWarp(d);
   kernel<<<plan.blocks() * d.kvHeads, dim3(32, warps), bytes, stream>>>(d, pages, plan, parts);
@@ -362,10 +362,15 @@ void attendBalanced(Decode<T> d, Scratch scratch, cudaStream_t stream) {
 // Entries beyond a length are not read. Any other that is not in the pool gives an output of NaN.
 template <typename T>
 void attendPaged(Decode<T> d, Pages pages, Scratch scratch, cudaStream_t stream) {
-  if (!checkDecode(d, std::size_t(pages.count) * kTile)) return;
+  if (!checkDecode(d, pages.keys())) return;
   checkRequirement(pages.table != nullptr && pages.count > 0,
                    "a page table, and at least one page");
   checkRequirement(d.capacity % kTile == 0, "a capacity that is a multiple of 16");
+  const std::size_t entries = std::size_t(d.sequences) * (d.capacity / kTile);
+  checkRequirement(samples::areDisjoint(pages.table, entries, d.out, d.outputs()) &&
+                       samples::areDisjoint(pages.table, entries,
+                                            static_cast<const char*>(scratch.data), scratch.bytes),
+                   "a page table that overlaps neither the output nor the scratch memory");
   launchBalanced(d, pages, scratch, stream);
 }
 

@@ -84,7 +84,16 @@ void tryExtremes() {
   if (works("scores of minus infinity")) {
     expectOutput(1, split(700, -INFINITY, 0), split(700, 3, 5), 5);
     expectOutput(1, split(1, 0, -INFINITY), split(1, 3, 5), 3);
-    expectOutput(1, all(-INFINITY), all(3), 0);
+    Case<half>({kKeys}, 128, 1, all(-INFINITY), all(3)).expectOfEachStep(all(0));
+  }
+  if (works("dot products that overflow a float")) {
+    auto withKeys = [](const OfKey& k) {
+      return Case<nv_bfloat16>({kKeys}, 64, 0x1p70F, k, all(3));
+    };
+    withKeys(split(700, -0x1p70F, 0)).expectOfEachStep(all(3));
+    withKeys(all(-0x1p70F)).expectOfEachStep(all(NAN));
+    withKeys(split(700, 0, 0x1p70F)).expectOfEachStep(all(NAN));
+    Case<nv_bfloat16>({0}, 64, 1, all(1), all(3)).expectOfEachStep(all(0));
   }
   if (works("the largest scores and the lowest")) {
     for (float size : {8.F, 9000.F, 65504.F}) {
@@ -97,8 +106,9 @@ void tryExtremes() {
     expectOutput(30000, all(30000), split(128, 0, 129), 1, 129);
   if (works("the largest values")) {
     expectOutput(1, [](int i) { return i % 7 / 64.F; }, all(65504), 65504);
-    Case<nv_bfloat16>({kKeys}, 128, 0x1p40F, all(0x1p60F), all(0x1p110F))
-        .expectOfEachStep(all(0x1p110F));
+    for (float value : {0x1.FEp127F, -0x1.FEp127F, 0x1p-90F})
+      Case<nv_bfloat16>({kKeys}, 128, 0x1p40F, all(0x1p60F), all(value))
+          .expectOfEachStep(all(value));
   }
   if (works("many weights that are too small for FP16")) {
     // Each of the other keys has exp(-18), or 2^-26, of the first key's weight.
@@ -178,7 +188,11 @@ void tryNeeds() {
     c.d.out = const_cast<half*>(c.d.v) + 31L * 64, c.run(6);
   for (int step : {3, 6}) {
     if (refuses("too little scratch memory", "scratch memory")) --c.scratch.bytes, c.run(step);
+    if (refuses("an output in the scratch memory", "overlaps no other array"))
+      c.d.out = static_cast<half*>(c.scratch.data), c.run(step);
   }
+  if (refuses("a page table in the output", "a page table that overlaps neither"))
+    c.pages.table = reinterpret_cast<const int*>(c.d.out), c.run(6);
   if (refuses("no page table", "a page table")) c.pages.table = nullptr, c.run(6);
   if (refuses("half a page", "a multiple of 16")) c.d.capacity = 8, c.run(6);
   if (!mma::hasTensorCoresFor<nv_bfloat16>() && refuses("BF16 on a T4", "compute capability 8.0"))
