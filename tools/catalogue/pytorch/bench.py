@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import ctypes
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
@@ -86,6 +87,16 @@ class Bench:
 
     def leave_out(self, name: str, needs: str) -> None:
         self._report.leave_out(name, needs)
+
+    def refusal_of(self, call: Callable[[], Any]) -> str:
+        """Why PyTorch does not accept this call, or nothing if it does."""
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # PyTorch warns of each back end that it skips.
+                call()
+        except RuntimeError as error:
+            return str(error).splitlines()[0]
+        return ""
 
     def passed(self, name: str) -> None:
         """Records a check that raises its own error if it fails, as opcheck does."""

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import sys
-import warnings
 from functools import partial
 from pathlib import Path
 
@@ -144,24 +143,13 @@ def check_errors(bench, attend):
     bench.check_refusal("backward", "not implemented", out.sum().backward)
 
 
-def refusal_of(inputs):
-    """Why PyTorch does not accept these inputs, or None if it does."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # PyTorch warns of each back end that it skips.
-            in_pytorch(*inputs[:3])
-    except RuntimeError as error:
-        return str(error).splitlines()[0]
-    return None
-
-
 @contextlib.contextmanager
 def rival_for(bench, inputs):
     """Inside it, PyTorch uses cuDNN, or its own choice if cuDNN does not accept these inputs."""
     from torch.nn.attention import SDPBackend, sdpa_kernel
 
     with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):
-        if not (said := refusal_of(inputs)):
+        if not (said := bench.refusal_of(partial(in_pytorch, *inputs[:3]))):
             yield "cudnn", "cuDNN"
             return
     bench.leave_out("cudnn", f"a GPU and inputs that cuDNN accepts ({said})")
@@ -204,7 +192,7 @@ def sweep(bench):
         for batch, keys, remark, options in shapes:
             name = f"{batch} × {keys:,} keys{remark}"
             inputs = random_inputs(batch * [keys], **options)
-            if said := refusal_of(inputs):
+            if said := bench.refusal_of(partial(in_pytorch, *inputs[:3])):
                 bench.leave_out(name, f"a shape that {rival[1]} accepts ({said})")
             else:
                 bench.time_shape(name, forms_for(attend, rival, inputs), expected_of(*inputs))

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import math
 import sys
-import warnings
 from functools import partial
 from pathlib import Path
 
@@ -132,17 +131,6 @@ def check_errors(bench, attend):
         bench.check_refusal(f"backward, {name}", "not implemented", out.sum().backward)
 
 
-def refusal_by(back_end, inputs):
-    """Why the back end does not accept these inputs on this GPU, or None if it does."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # PyTorch warns of each back end that it skips.
-            in_pytorch(back_end, *inputs)
-    except RuntimeError as error:
-        return str(error).splitlines()[0]
-    return None
-
-
 def back_ends(bench, inputs, suffix=""):
     """The back ends that accept these inputs on this GPU, or else PyTorch's own choice."""
     from torch.nn.attention import SDPBackend
@@ -152,7 +140,7 @@ def back_ends(bench, inputs, suffix=""):
         ("cudnn", "cuDNN", SDPBackend.CUDNN_ATTENTION),
         ("flash", "FlashAttention-2", SDPBackend.FLASH_ATTENTION),
     ]:
-        if said := refusal_by(back_end, inputs):
+        if said := bench.refusal_of(partial(in_pytorch, back_end, *inputs)):
             bench.leave_out(name + suffix, f"a GPU and inputs that {label} accepts ({said})")
         else:
             found.append((name, label, back_end))
@@ -213,7 +201,7 @@ def sweep(bench):
     _, label, back_end = rival = back_ends(bench, tiny)[0]
     for name, shape, group, causal in SHAPES:
         inputs = *random_inputs(*shape, group=group), causal
-        if said := refusal_by(back_end, inputs):
+        if said := bench.refusal_of(partial(in_pytorch, back_end, *inputs)):
             bench.leave_out(name, f"a shape that {label} accepts ({said})")
             continue
         forms = [our_form(attend, inputs), their_form(*rival, inputs)]
