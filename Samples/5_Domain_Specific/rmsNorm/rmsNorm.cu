@@ -231,14 +231,16 @@ static void compareForms(Bench& bench, int rows, int length, const std::string& 
                          bool timed) {
   const std::size_t count = std::size_t(rows) * length;
   const std::size_t distinct = std::min(count, kDistinctRows * length);
-  requireMemory(2 * distinct * sizeof(float), (4 * count + length) * sizeof(T));
-  const DeviceArray<T> in(2 * count), weight(length), results(2 * count);
-  // The residual and `out` are aligned to 16 bytes only if `count` is a multiple of 8.
-  const BatchOf<T> batch{in, in + count, weight, results, results + count, rows, length, kEpsilon};
+  // Two arrays share an allocation, so that the limit is one copy. The second starts at a multiple
+  // of 16 bytes, as one from cudaMalloc would. Only the untimed checks in BF16 leave it unaligned.
+  const std::size_t room = kIsBf16<T> && !timed ? count : (count + 7) / 8 * 8;
+  requireMemory(2 * distinct * sizeof(float), (4 * room + length) * sizeof(T));
+  const DeviceArray<T> in(2 * room), weight(length), results(2 * room);
+  const BatchOf<T> batch{in, in + room, weight, results, results + room, rows, length, kEpsilon};
   const Stream stream;
-  const Inputs<T> inputs{{bench.options.seed, 0}, std::size_t(length), count};
+  const Inputs<T> inputs{{bench.options.seed, 0}, std::size_t(length), room};
   const SeededValues weights(bench.options.seed, 1);
-  fillDevice(in.get(), 2 * count, inputs);
+  fillDevice(in.get(), 2 * room, inputs);
   fillDevice(weight.get(), length, weights);
 
   std::vector<float> sums(distinct), outs(distinct);
@@ -246,7 +248,7 @@ static void compareForms(Bench& bench, int rows, int length, const std::string& 
     const std::size_t start = row * length;
     double squares = 0;
     for (std::size_t i = start; i < start + length; ++i) {
-      sums[i] = T(float(inputs(i)) + float(inputs(count + i)));
+      sums[i] = T(float(inputs(i)) + float(inputs(room + i)));
       squares += double{sums[i]} * sums[i];
     }
     const double rms = std::sqrt(squares / length + kEpsilon);
@@ -273,7 +275,7 @@ static void compareForms(Bench& bench, int rows, int length, const std::string& 
   bench.section("Add and normalize " + formatQuantity(rows, "row") + " of length " +
                 formatCount(length) + (kIsBf16<T> ? ", in BF16" : ", in FP16"));
   forms.push_back(
-      copyLimit(problem, results.get(), in.get(), 2 * count, inputs, "copy both inputs"));
+      copyLimit(problem, results.get(), in.get(), 2 * room, inputs, "copy both inputs"));
   bench.compare(problem, forms);
   if (!kIsBf16<T> && length % kChunk != 0)
     bench.note("The length is not a multiple of 8, so step 3 runs step 2's kernel.");
