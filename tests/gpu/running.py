@@ -65,8 +65,12 @@ def help_text():
     return " ".join(subprocess.check_output([PROGRAM, "--help"], text=True).split())
 
 
+def one_repeat():
+    return ["--repeats=1"] if "--repeats=" in help_text() else []
+
+
 def quick(*more):
-    return [*TESTING.quick, *(["--repeats=1"] if "--repeats=" in help_text() else []), *more]
+    return [*TESTING.quick, *one_repeat(), *more]
 
 
 def needs_a_problem(test):

@@ -8,7 +8,7 @@ endif()
 function(add_grading_test name module label)
   set(folder grade)
   if(label MATCHES "gpu$")
-    string(REGEX REPLACE "^release_" "" folder ${name})
+    string(REGEX REPLACE "^release_|_again$" "" folder ${name})
   endif()
   cuda_samples_add_python_test(${name} ${label} ${module} ${ARGN}
                                "CUDA_SAMPLES_GRADE_BUILD=${CMAKE_CURRENT_BINARY_DIR}/${folder}")
@@ -32,6 +32,10 @@ if(CUDA_SAMPLES_GPU_TESTS AND TARGET deviceQuery)
       set(settings EXERCISE=${sample} "${query}" "${lessons}"
                    CUDA_DEVICE_MAX_CONNECTIONS=1)  # A context then starts sooner.
       add_grading_test(gpu.${sample}.exercise each_exercise.Exercise gpu ${settings})
+      add_grading_test(gpu.${sample}.exercise_again each_exercise.ExerciseAgain gpu ${settings})
+      set_tests_properties(gpu.${sample}.exercise PROPERTIES FIXTURES_SETUP ${sample}_exercise)
+      set_tests_properties(gpu.${sample}.exercise_again PROPERTIES
+                           FIXTURES_REQUIRED ${sample}_exercise RUN_SERIAL ON COST 0)
       add_grading_test(release_gpu.${sample}.exercise each_exercise.FurtherAnswers release_gpu
                        ${settings})
     endif()

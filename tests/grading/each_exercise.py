@@ -1,12 +1,16 @@
 """Right answers to one exercise pass, and each wrong one fails for the right reason."""
 
+import json
 import os
+import re
 import tempfile
 import unittest
+from pathlib import Path
 
 from grading import Answers, grade, require_a_gpu
 
 ANSWERS = Answers(os.environ["EXERCISE"])
+UNEXPLAINED = Path(os.environ["CUDA_SAMPLES_GRADE_BUILD"] + ".unexplained")
 setUpModule = require_a_gpu
 
 # What has fooled other graders. Each is the body of a solve, and a pattern of the reason. All
@@ -38,6 +42,16 @@ TRICKS = {
         "but must be",
     ),
 }
+
+
+def wrong_answers():
+    """The source of each, and a pattern of its reason."""
+    wrong = {"the starter": (ANSWERS.exercise.starter.read_text(), "Nothing was written")}
+    if ANSWERS.name == "vectorAdd":
+        for kind, (body, reason) in TRICKS.items():
+            wrong[kind] = (ANSWERS.around_plain(body), reason)
+    wrong.update(ANSWERS.wrong())
+    return wrong | {name: (source, ".") for name, source in ANSWERS.further("wrong").items()}
 
 
 def grade_right(sources):
@@ -83,15 +97,24 @@ class Exercise(Case):
         self.expect_passes(sources)
 
     def test_wrong_answers_fail_with_their_reason(self):
-        wrong = {"the starter": (ANSWERS.exercise.starter.read_text(), "Nothing was written")}
-        if ANSWERS.name == "vectorAdd":
-            for kind, (body, reason) in TRICKS.items():
-                wrong[kind] = (ANSWERS.around_plain(body), reason)
-        wrong.update(ANSWERS.wrong())
-        wrong.update({name: (source, ".") for name, source in ANSWERS.further("wrong").items()})
+        wrong, unexplained = wrong_answers(), []
         results = grade(ANSWERS.name, {kind: source for kind, (source, _) in wrong.items()})
         for kind, (_, reason) in wrong.items():
             with self.subTest(kind):
                 self.assertEqual(results[kind]["status"], "failed")
                 self.assertRegex(results[kind]["reason"], "^(with |every result was right)")
-                self.assertRegex(results[kind]["reason"], reason)
+                if not re.search(reason, results[kind]["reason"]):
+                    print(f"{kind}: {results[kind]['reason']}")
+                    unexplained.append(kind)
+        UNEXPLAINED.write_text(json.dumps(unexplained), "utf-8")
+
+
+class ExerciseAgain(unittest.TestCase):
+    """Another process's kernel can overwrite the shared memory that the grader has filled, and so
+    hide a cause. An answer that failed for another reason must give its own on an idle GPU."""
+
+    def test_each_that_went_unexplained(self):
+        for kind in json.loads(UNEXPLAINED.read_text("utf-8")):
+            source, reason = wrong_answers()[kind]
+            with self.subTest(kind):
+                self.assertRegex(grade(ANSWERS.name, {kind: source})[kind]["reason"], reason)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from building import build_with
 from mistakes import UNNOTICED, expect_noticed, listed_mistakes
-from running import Cases, device, execute, quick, sanitizer
+from running import Cases, device, execute, one_repeat, quick, sanitizer
 
 setUpModule = device
 
@@ -15,7 +15,8 @@ setUpModule = device
 def check(number, mistake):
     with tempfile.TemporaryDirectory() as folder:
         program = build_with(mistake, Path(folder))
-        done = execute([program, "--json"])
+        # Timing takes most of a plain run. A mistake that passes here gets the whole run later.
+        done = execute([program, "--json", *one_repeat()])
         if done.code != 0:
             expect_noticed(mistake, done)
         elif mistake.is_shy:
