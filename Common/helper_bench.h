@@ -3,7 +3,7 @@
 //
 //   Bench bench(options);
 //   const auto sums = Problem{{bytes}, {deviceOutput(sum, count, expected)}}.in(stream);
-//   bench.compare(sums, {step(1, "naive", "one float a thread", [&] { addNaively(...); }),
+//   bench.compare(sums, {step(1, "naive", "one float per thread", [&] { addNaively(...); }),
 //                        step(2, "tuned", "16-byte loads", [&] { addWidely(...); }),
 //                        library("cublas", "cublasSaxpy", [&] { cublasSaxpy(...); })});
 #pragma once

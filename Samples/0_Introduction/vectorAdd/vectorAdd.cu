@@ -185,8 +185,8 @@ static void compareForms(Bench& bench, std::size_t count) {
   const auto sums = onHost.expecting(deviceOutput(sum.get(), count, expected)).in(cudaStreamLegacy);
   auto byOnes = [&] { add(a, b, sum, count); };
   auto byFours = [&] { addFours(a, b, sum, count); };
-  const auto simple = run(step(1, "simple", "the kernel alone, a float a thread", byOnes).on(sums));
-  const auto tuned = run(step(3, "tuned", "four floats a thread", byFours).on(sums));
+  const auto simple = run(step(1, "simple", "kernel only, one float per thread", byOnes).on(sums));
+  const auto tuned = run(step(3, "tuned", "four floats per thread", byFours).on(sums));
 
   auto tryClock = [&](const std::string& name, const std::string& how,
                       decltype(millisecondsToAdd) clock) {

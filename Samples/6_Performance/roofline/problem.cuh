@@ -6,7 +6,7 @@
 inline const samples::SizeOption kSizeOption{"Floats", 20'000'003, std::size_t{1} << 28,
                                              std::size_t{1} << 37};
 
-// This is 512 FLOP a byte, which is several times the ridge even of a GPU with slow memory.
+// This is 512 FLOP per byte, which is several times the ridge even of a GPU with slow memory.
 constexpr int kMostMultiplyAdds = 2048;
 
 // Any number of repeats of x = x * factor + addend come to one such step with other constants. So

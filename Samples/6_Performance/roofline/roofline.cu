@@ -232,16 +232,16 @@ static Timed measureBandwidth(Bench& bench, const Arrays& data) {
                 formatQuantity(data.count, "float"));
   const Problem once = data.countingBytes({kFactor, kAddend, 1});
   return bench.compare(
-      once, {step(1, "simple", "one float a thread", calling(multiplyAdd, data, 1)),
-             step(2, "tuned", "four floats a thread", calling(multiplyAddFours, data, 1)),
+      once, {step(1, "simple", "one float per thread", calling(multiplyAdd, data, 1)),
+             step(2, "tuned", "four floats per thread", calling(multiplyAddFours, data, 1)),
              copyLimit(once, data.out.get(), data.in.get(), data.count, data.values)})["tuned"];
 }
 
 static Timings sweepIntensity(Bench& bench, const Arrays& data) {
-  bench.section("The roofline: four floats a thread, with more and more multiply-adds");
+  bench.section("The roofline: four floats per thread, with more and more multiply-adds");
   std::vector<Form> forms;
   for (int times = 2; times <= kMostMultiplyAdds; times *= 4) {
-    const std::string label = formatFigure(times / 4.0) + " FLOP a byte";
+    const std::string label = formatFigure(times / 4.0) + " FLOP per byte";
     forms.push_back(
         step(2, "fma_" + std::to_string(times), label, calling(multiplyAddFours, data, times))
             .on(data.countingFlops({kFactor, kAddend, times})));
@@ -263,7 +263,7 @@ static void reportCeilings(Bench& bench, const Timed& memory, const std::vector<
   bench.observe("arithmetic_ceiling_gflop_per_second", arithmetic,
                 "The arithmetic ceiling is " + formatFigure(arithmetic / 1000) + " TFLOP/s.");
   bench.observe("ridge_flop_per_byte", ridge,
-                "The ridge is at " + formatFigure(ridge) + " FLOP a byte.");
+                "The ridge is at " + formatFigure(ridge) + " FLOP per byte.");
   // A kernel can end while its last writes are still in the cache, and so seem too fast.
   const std::size_t cacheBytes = deviceAttribute(cudaDevAttrL2CacheSize, bench.device);
   if (memory.bytes / 2 < 4 * cacheBytes) {
@@ -275,7 +275,7 @@ static void sweepLatency(Bench& bench, const Arrays& data) {
   std::vector<Form> forms;
   auto add = [&](const std::string& name, int warps, int loads, decltype(multiplyAdd)* launch) {
     const std::string label =
-        std::to_string(warps) + " warps an SM, " + formatQuantity(loads, "load") + " a thread";
+        std::to_string(warps) + " warps per SM, " + formatQuantity(loads, "load") + " per thread";
     forms.push_back(step(3, name, label, calling(launch, data, warps)));
   };
   const int most = mostResidentWarps<1>();  // 32 on a T4, 48 on an RTX 30 card, 64 on an H100.
@@ -302,7 +302,7 @@ static void compareBranches(Bench& bench, const Arrays& data) {
     };
     return step(4, name, label, run).on(data.countingFlops(even, odd, size));
   };
-  bench.section("Divergence: one float a thread, with " + formatCount(kTimes) + " multiply-adds");
+  bench.section("Divergence: one float per thread, with " + formatCount(kTimes) + " multiply-adds");
   bench.compare(
       data.countingFlops(even),
       {step(1, "no_branch", "all threads run the same loop", calling(multiplyAdd, data, kTimes)),

@@ -44,7 +44,7 @@ static void compareForms(Bench& bench, std::size_t count) {
 
   bench.section("Square a vector of " + formatQuantity(count, "float"));
   auto run = [&] { square(input, output, count, stream); };
-  bench.compare(squares, {step(1, "square", "one float a thread", run),
+  bench.compare(squares, {step(1, "square", "one float per thread", run),
                           copyLimit(squares, output.get(), input.get(), count, values)});
 }
 
