@@ -27,7 +27,7 @@ def read_wrong_answer(check, reason):
 def expect_wrong_answer(done):
     """The first one, which the verdict must give."""
     check, _, reason = done.expect(FAILED).reason.partition(": ")
-    answer = read_wrong_answer(check, reason)
+    answer = read_wrong_answer(check, reason.partition("; then ")[0])  # That is a later failure.
     assert next(c for c in done.result["checks"] if not c["passed"])["name"] == check
     assert check.split()[0] not in done.measured
     return answer
