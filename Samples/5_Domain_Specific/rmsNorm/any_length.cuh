@@ -184,19 +184,24 @@ __global__ void __launch_bounds__(kLargestBlock)
   const std::size_t start = std::size_t{row} * b.length + column;
   const int count = row < unsigned(b.rows) ? min(piece, b.length - column) : 0;
   Part<T, kChunks> part(start, count, isAligned, threadIdx.x, blockDim.x);
+  const T* weight = b.weight + column;
+  Pack<T, 8> weights[kChunks];
+  auto loadWeights = [&] {  // They are aligned only if the row is.
+    if (part.head == 0) {
+      part.forEachKept([&](int i, int k) { weights[k].load(weight + i); });
+    } else {
+      part.forEachKept([&](int i, int k) { weights[k].loadUnaligned(weight + i); });
+    }
+  };
+
+  // Loading the weights together with the row saves one wait for memory. With 4 chunks there are
+  // too few registers for that, so the weights arrive while the threads combine their squares.
+  if (kChunks == 2) loadWeights();
   Squares own{};
   part.add(b, [&](int, auto pack) {
     for (int k = 0; k < pack.kSize; ++k) own.add(pack[k]);
   });
-
-  // The weights arrive while the squares are being added. They are aligned only if the row is.
-  const T* weight = b.weight + column;
-  Pack<T, 8> weights[kChunks];
-  if (part.head == 0) {
-    part.forEachKept([&](int i, int k) { weights[k].load(weight + i); });
-  } else {
-    part.forEachKept([&](int i, int k) { weights[k].loadUnaligned(weight + i); });
-  }
+  if (kChunks != 2) loadWeights();
   const float inverse = acrossRow(own).inverseRms(b.length, b.epsilon);
 
   part.forEachKept([&](int i, int k) {
@@ -296,13 +301,13 @@ void addAndNorm(BatchOf<T> b, cudaStream_t stream) {
     return getLastCudaError("stagedKernel");
   }
 
-  const int chunks = b.length <= 4096 ? 2 : 4;  // Per thread.
+  // Chunks per thread. If there are too few rows to fill the GPU, each gets more threads.
+  const bool areFew = b.rows < samples::deviceAttribute(cudaDevAttrMultiProcessorCount);
+  const int chunks = b.length <= (areFew ? 16'384 : 4096) ? 2 : 4;
   const auto kernel = chunks == 2 ? rowKernel<T, 2> : rowKernel<T, 4>;
   // A cluster is used if one block could not keep half of the row, or if SMs would be left idle.
   // Each of its blocks then has more than 32 threads, which acrossRow relies on.
-  const bool inCluster =
-      b.length > 65'536 ||
-      (b.length > 8192 && b.rows < samples::deviceAttribute(cudaDevAttrMultiProcessorCount));
+  const bool inCluster = b.length > (areFew ? 8192 : 65'536);
   const int blocks = inCluster ? mostBlocksInCluster(kernel, stream) : 1;
   const int inPiece = groupsOf(8 * blocks, b.length);  // The chunks that one block takes of a row.
   // With fewer than 4 lanes, a row's loads and stores would cover only parts of sectors.
