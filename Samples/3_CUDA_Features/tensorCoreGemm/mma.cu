@@ -260,6 +260,13 @@ void multiplyWithSplitK(Product p, float* scratch, std::size_t scratchCount, cud
   if (!checkProduct(p)) return;
   checkScratch(p, scratch, scratchCount);
   const bool pipelined = hasMmaStep();
+  const int sms = samples::deviceAttribute(cudaDevAttrMultiProcessorCount);
+  dim3 grid = gridOf(p);
+  // Writing the parts and adding them takes about as long as 768 terms do. So split only if the
+  // idle SMs can take at least that many terms away from each tile.
+  const int smsPerTile = sms / (std::size_t{grid.x} * grid.y);
+  if (smsPerTile < 2 || p.k - p.k / smsPerTile < 768)
+    return pipelined ? multiplyWithMma(p, stream) : multiplyWithLdmatrix(p, stream);
   const auto kernel = pipelined ? splitKernel<true> : splitKernel<false>;
   const int bytes = (pipelined ? kStages : 1) * int{sizeof(Stage)};
   checkCudaErrors(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
@@ -267,12 +274,9 @@ void multiplyWithSplitK(Product p, float* scratch, std::size_t scratchCount, cud
   // Make as many parts as can run at the same time. The scratch memory has room for 2 tiles per SM.
   int perSm = 0;
   checkCudaErrors(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&perSm, kernel, kThreads, bytes));
-  const int atOnce = std::min(perSm, 2) * samples::deviceAttribute(cudaDevAttrMultiProcessorCount);
-  dim3 grid = gridOf(p);
+  const int atOnce = std::clamp(perSm, 1, 2) * sms;
   // A part of under 256 terms would take less time to compute than to write out and read back.
   const Split split{scratch, std::min<int>(atOnce / (grid.x * grid.y), p.k / 256)};
-  if (split.parts <= 1)
-    return pipelined ? multiplyWithMma(p, stream) : multiplyWithLdmatrix(p, stream);
   grid.z = split.parts;
   kernel<<<grid, kThreads, bytes, stream>>>(p, split);
   getLastCudaError("splitKernel");
