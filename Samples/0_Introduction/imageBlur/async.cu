@@ -22,10 +22,11 @@
 #include "blur.h"
 #include "helper_cuda.h"
 
-// As in step 4, a thread computes 16 outputs, one below the other. A block is one row of threads.
-constexpr int kWidth = 128, kHeight = 16;
+// As in step 4, a thread computes kHeight outputs, one below the other. A block is one row of
+// threads.
+constexpr int kWidth = 128;
 
-template <int kRadius>
+template <int kRadius, int kHeight>
 __global__ void __launch_bounds__(kWidth)
     asyncKernel(const float* __restrict__ in, float* __restrict__ out, int width, int height,
                 Window window) {
@@ -77,17 +78,28 @@ __global__ void __launch_bounds__(kWidth)
   }
 }
 
+template <int kHeight>
+void blurInTilesOf(const float* in, float* out, int width, int height, const Window& window,
+                   cudaStream_t stream) {
+  using Kernel = void (*)(const float*, float*, int, int, Window);
+  const Kernel kernels[kLargestRadius] = {asyncKernel<1, kHeight>, asyncKernel<2, kHeight>,
+                                          asyncKernel<3, kHeight>, asyncKernel<4, kHeight>,
+                                          asyncKernel<5, kHeight>, asyncKernel<6, kHeight>,
+                                          asyncKernel<7, kHeight>};
+  const dim3 grid((width + kWidth - 1) / kWidth, (height + kHeight - 1) / kHeight);
+  kernels[window.radius - 1]<<<grid, kWidth, 0, stream>>>(in, out, width, height, window);
+  getLastCudaError("asyncKernel");
+}
+
 // It needs what the other steps need: see checkBlur.
 void blurWithAsyncCopies(const float* in, float* out, int width, int height, const Window& window,
                          cudaStream_t stream) {
   if (!checkBlur(in, out, width, height, window.radius)) return;
-  using Kernel = void (*)(const float*, float*, int, int, Window);
-  const Kernel kernels[kLargestRadius] = {asyncKernel<1>, asyncKernel<2>, asyncKernel<3>,
-                                          asyncKernel<4>, asyncKernel<5>, asyncKernel<6>,
-                                          asyncKernel<7>};
-  const dim3 grid((width + kWidth - 1) / kWidth, (height + kHeight - 1) / kHeight);
-  kernels[window.radius - 1]<<<grid, kWidth, 0, stream>>>(in, out, width, height, window);
-  getLastCudaError("asyncKernel");
+  // A tile computes all its rows, even those below the image. If a third of that work would be
+  // wasted, lower tiles are faster, although more of what they load is halo.
+  const int computed = (height + 15) / 16 * 16;
+  const auto blur = 3 * height <= 2 * computed ? blurInTilesOf<4> : blurInTilesOf<16>;
+  blur(in, out, width, height, window, stream);
 }
 
 // ---- Checking and timing ----

@@ -326,6 +326,8 @@ static void checkEachRadius(Bench& bench) {
     const Blur blur(image, noise(side, side, seed, 1 + radius));
     bench.verifyAll(blur.steps, blur.problem.named("_r" + std::to_string(radius)));
   }
+  const Blur flat(noise(301, 19, seed, 1), noise(7, 7, seed, 4));  // Step 5 gives it lower tiles.
+  bench.verifyAll(flat.steps, flat.problem.named("_flat"));
 }
 
 int main(int argc, char** argv) {

@@ -86,6 +86,7 @@
     <quick>--size=277 --height=139</quick>
     <sizes>2 3 4 7 127 128 129 131</sizes>
     <large>18995</large>
+    <checked forms="*_flat">5719</checked>
     <checked>38503</checked>
     <features/>
   </testing>

@@ -22,7 +22,7 @@ def ptx_of(name, architecture):
 class Ptx(unittest.TestCase):
     def test_step_5_loads_no_pixel_into_a_register(self):
         ptx = ptx_of("async.cu", 80)
-        self.assertEqual(ptx.count("cp.async.wait_group 0"), 7)
+        self.assertEqual(ptx.count("cp.async.wait_group 0"), 14)  # 7 radii, 2 heights.
         self.assertNotIn("ld.global", ptx)
         self.assertNotIn(".local", ptx)
 
