@@ -273,8 +273,22 @@ void sumInOneLaunch(const float* values, std::size_t count, float* total,
 // A small array takes a few microseconds, which are mostly spent waiting: for the launch, and for
 // each access to global memory that depends on the one before. After its loads, step 6 has three
 // more of those: it writes the blocks' sums, counts the blocks, and reads the sums. A single block
-// needs none of them, so it is faster as long as its loop has only a few iterations.
-constexpr std::size_t kMostForOneBlock = 2 * kThreads * 16;
+// needs none of them. It needs no loop either, so each thread starts all its loads at once.
+constexpr unsigned kQuadsPerThread = 8;
+constexpr std::size_t kMostForOneBlock = kThreads * kQuadsPerThread * 4;
+
+__global__ void oneBlockKernel(const float* __restrict__ values, unsigned count, float* total) {
+  float sum = threadIdx.x < count % 4 ? values[count - 1 - threadIdx.x] : 0;
+  float4 quads[kQuadsPerThread];
+#pragma unroll
+  for (unsigned k = 0; k < kQuadsPerThread; ++k) {
+    const unsigned i = k * kThreads + threadIdx.x;
+    quads[k] = i < count / 4 ? reinterpret_cast<const float4*>(values)[i] : float4{};
+  }
+  for (const float4 quad : quads) sum += sumOf(quad);
+  sum = blockSum(sum);
+  if (threadIdx.x == 0) *total = sum;
+}
 
 // This is the function to copy. As in step 6, the kernel runs in the workspace's stream, and
 // `values` must be aligned to 16 bytes.
@@ -282,8 +296,8 @@ void sumAnySize(const float* values, std::size_t count, float* total, const Work
   if (count > kMostForOneBlock) return sumInOneLaunch(values, count, total, workspace);
   checkRequirement(count == 0 || samples::areAlignedTo(16, values),
                    "values that are aligned to 16 bytes");
-  wideKernel<<<1, kThreads, 0, workspace.stream>>>(values, count, total);
-  getLastCudaError("wideKernel");
+  oneBlockKernel<<<1, kThreads, 0, workspace.stream>>>(values, count, total);
+  getLastCudaError("oneBlockKernel");
 }
 
 // ---- Checking and timing ----
