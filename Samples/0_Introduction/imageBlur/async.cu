@@ -78,6 +78,7 @@ __global__ void __launch_bounds__(kWidth)
   }
 }
 
+// This checks nothing, so call blurWithAsyncCopies below.
 template <int kHeight>
 void blurInTilesOf(const float* in, float* out, int width, int height, const Window& window,
                    cudaStream_t stream) {

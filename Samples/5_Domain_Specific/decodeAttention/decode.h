@@ -27,8 +27,11 @@ __device__ const Four<T>* foursAt(const T* row) {
 //   softmax(query * transpose(K) / sqrt(headSize)) * V
 //
 // over the first `lengths[sequence]` keys and values of its KV head. Query head h belongs to KV
-// head h / group. Nothing beyond a length is read, and a length of 0 gives an output of 0. The dot
-// products are floats. If the highest one overflows, which takes BF16, the output is NaN.
+// head h / group. Nothing beyond a length is read, and a length of 0 gives an output of 0.
+//
+// All sums are floats, which is enough for any FP16 input. In BF16, the output is not right at the
+// ends of the range. A dot product that overflows gives NaN, or its key gets a weight of 0. Values
+// below about 1e-35 lose digits, and the smallest give 0.
 //
 // T is half for FP16, or nv_bfloat16 for BF16. All five arrays are in device memory. The first four
 // must be aligned to 16 bytes, and `out` must not overlap the others.

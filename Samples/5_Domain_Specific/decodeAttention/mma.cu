@@ -357,7 +357,8 @@ void attendBalanced(Decode<T> d, Scratch scratch, cudaStream_t stream) {
 // A cache with room for every sequence's longest text is mostly empty. Here, k and v are pools of
 // `pages.count` pages, each [KV head][16 keys][headSize], and a sequence takes one more page
 // whenever it needs one. `pages.table` is in device memory, and is [sequence][capacity / 16]. It
-// has the number of the page for each 16 keys. Sequences may share pages.
+// has the number of the page for each 16 keys. Sequences may share pages. The capacity must be a
+// multiple of 16, and the table must not overlap the output or the scratch memory.
 //
 // Entries beyond a length are not read. Any other that is not in the pool gives an output of NaN.
 template <typename T>

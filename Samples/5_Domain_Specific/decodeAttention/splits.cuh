@@ -64,8 +64,8 @@ EqualSplits equalSplits(Decode<T> d, int blocksPerSm) {
 
 // ---- The scratch memory ----
 
-// Device memory, aligned to 16 bytes, which only one call may use at a time. What it holds before
-// the call does not matter.
+// Device memory, aligned to 16 bytes, which only one call may use at a time. It must not overlap
+// any other array. What it holds before the call does not matter.
 struct Scratch {
   void* data;
   std::size_t bytes;

@@ -15,7 +15,8 @@ setUpModule = device
 def check(number, mistake):
     with tempfile.TemporaryDirectory() as folder:
         program = build_with(mistake, Path(folder))
-        # Timing takes most of a plain run. A mistake that passes here gets the whole run later.
+        # Timing takes most of a plain run, so this repeats it only once. A mistake that passes
+        # here must be found by racecheck, or by a whole plain run on an idle GPU.
         done = execute([program, "--json", *one_repeat()])
         if done.code != 0:
             expect_noticed(mistake, done)
