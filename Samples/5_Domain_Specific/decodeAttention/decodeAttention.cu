@@ -28,6 +28,7 @@
 
 #include "decode.h"
 #include "helper_cuda.h"
+#include "overflow.cuh"
 #include "part.cuh"
 #include "splits.cuh"
 
@@ -48,9 +49,9 @@ __device__ Part partOfTile(const Four<T>* query, const Four<T>* keys, const Four
     for (int i = 0; i < 4; ++i) dot += float(q.at[i]) * float(k.at[i]);
   }
   // As in flashAttention, __fmul_rn keeps this product from being fused with the subtraction.
-  const float score = lane < count ? __fmul_rn(dot, rsqrtf(headSize)) : -INFINITY;
+  const float score = lane < count ? __fmul_rn(markOverflow<T>(dot), rsqrtf(headSize)) : -INFINITY;
   const float maximum = fmaxf(kNoMaximum, cg::reduce(warp, score, cg::greater<float>()));
-  const float ownWeight = weightOf<T>(score, maximum);
+  const float ownWeight = weightOf(score, maximum);
   Part part{maximum, cg::reduce(warp, ownWeight, cg::plus<float>()), {}};
   for (int key = 0; key < count; ++key) {
     const float weight = warp.shfl(ownWeight, key);
@@ -169,7 +170,7 @@ static std::vector<Form> stepsOn(const Batch<T>& batch) {
       step(1, "heads", "a block per query head", [=] { attendByHead(d, stream); }).alone(),
       step(2, "grouped", "a block per KV head", [=] { attendByGroup(d, stream); }).alone(),
       step(3, "split", "keys split among blocks", [=] { attendInSplits(d, scratch, stream); })};
-  const auto later = laterSteps(d, batch.paged, batch.table, batch.pageCount, scratch, stream);
+  const auto later = laterSteps(d, batch.paged, scratch, stream);
   steps.insert(steps.end(), later.begin(), later.end());
   return steps;
 }

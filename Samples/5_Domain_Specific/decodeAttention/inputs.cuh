@@ -9,6 +9,7 @@
 
 #include "decode.h"
 #include "helper_bench.h"
+#include "overflow.cuh"
 
 // The scores are those of flashAttention. Typical ones have a standard deviation of 1.3.
 //
@@ -32,9 +33,12 @@ struct Inputs {
     return T(isHard && columnOf(i) == 0 ? 16 : ofK(i));
   }
   // A mean of many signed values is near 0. The first and the last column are positive, so that an
-  // output which is too large or too small by some factor shows there.
+  // output which is too large or too small by some factor shows there. In a hard BF16 case, the
+  // sums of column 5 overflow a float.
   __host__ __device__ float v(std::size_t i) const {
-    return T(columnOf(i) == 0 || columnOf(i + 1) == 0 ? 0.75F + ofV(i) / 4 : ofV(i));
+    const float positive = 0.75F + ofV(i) / 4;
+    if (kCanOverflow<T> && isHard && columnOf(i) == 5) return T(0x1p127F * positive);
+    return T(columnOf(i) == 0 || columnOf(i + 1) == 0 ? positive : ofV(i));
   }
   __host__ __device__ unsigned columnOf(std::size_t i) const { return i & (headSize - 1); }
 

@@ -7,7 +7,7 @@
 #include "helper_problem.h"
 #include "splits.cuh"
 
-// Steps 4 to 6. `paged` has the same keys and values as `d`, in a pool of `pages` pages.
+// Steps 4 to 6. `paged` has the same keys and values as `d`, in pages.
 template <typename T>
-std::vector<samples::Form> laterSteps(Decode<T> d, Decode<T> paged, const int* table, int pages,
-                                      Scratch scratch, cudaStream_t stream);
+std::vector<samples::Form> laterSteps(Decode<T> d, Decode<T> paged, Scratch scratch,
+                                      cudaStream_t stream);

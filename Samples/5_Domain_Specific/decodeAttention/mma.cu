@@ -24,11 +24,13 @@
 
 #include "decode.h"
 #include "helper_cuda.h"
+#include "overflow.cuh"
 #include "part.cuh"
 #include "shares.cuh"
 #include "splits.cuh"
 
-constexpr int kTile = 16;  // The keys that a warp takes at a time, and the keys in a page.
+constexpr int kTile = 16;  // The keys that a warp takes at a time.
+static_assert(kTile == kPage, "step 6 looks up one page for each tile");
 
 // ---- A tile in registers ----
 
@@ -141,8 +143,8 @@ __device__ Weights weigh(const Rows<kSize>& queries, const Rows<kSize> (&keys)[2
     }
     for (int i = 0; i < 2; ++i) {
       const int key = 8 * eight + threadIdx.x % 4 * 2 + i;
-      scores[eight][i] =
-          key < count ? __fmul_rn(even[i] + odd[2 + i], 1 / sqrtf(kSize)) : -INFINITY;
+      const float dot = markOverflow<T>(even[i] + odd[2 + i]);
+      scores[eight][i] = key < count ? __fmul_rn(dot, 1 / sqrtf(kSize)) : -INFINITY;
       maximum = fmaxf(maximum, scores[eight][i]);
     }
   }
@@ -155,7 +157,7 @@ __device__ Weights weigh(const Rows<kSize>& queries, const Rows<kSize> (&keys)[2
   // The sum is that of the rounded weights, so no output can exceed the values.
   for (int eight = 0; eight < 2; ++eight) {
     T pair[2];
-    for (int i = 0; i < 2; ++i) pair[i] = T(weightOf<T>(scores[eight][i], maximum));
+    for (int i = 0; i < 2; ++i) pair[i] = T(weightOf(scores[eight][i], maximum));
     running.sum += float(pair[0]) + float(pair[1]);
     memcpy(&weights.pairs[eight], pair, sizeof pair);
   }
@@ -183,21 +185,13 @@ __device__ void addValues(Weights weights, const Columns<kSize> (&values)[2],
 
 // ---- The kernel ----
 
-// Step 6's page table, which is explained there. Without one, the cache is as decode.h says.
-struct Pages {
-  const int* table = nullptr;
-  int count = 0;
-
-  std::size_t keys() const { return std::size_t(std::max(count, 0)) * kTile; }
-};
-
 // One warp attends to its tiles of a job.
 template <int kSize, typename T>
-__device__ RunningSums<kSize> attendToTiles(Decode<T> d, Pages pages, Job job, int kvHead) {
+__device__ RunningSums<kSize> attendToTiles(Decode<T> d, Job job, int kvHead) {
   const int stride = kTile * blockDim.y;
+  const bool isPaged = d.pages.table != nullptr;
   auto pageOf = [&](int key) -> unsigned {
-    const std::size_t entry = std::size_t(job.sequence) * (d.capacity / kTile) + key / kTile;
-    return pages.table != nullptr && key < job.end ? pages.table[entry] : 0;
+    return isPaged && key < job.end ? d.pageOf(job.sequence, key) : 0;
   };
   int key = job.begin + kTile * threadIdx.y;
   unsigned page = pageOf(key);
@@ -208,9 +202,9 @@ __device__ RunningSums<kSize> attendToTiles(Decode<T> d, Pages pages, Job job, i
 #pragma unroll 1
   for (; key < job.end; key += stride) {
     std::size_t start = d.startOfKey(job.sequence, kvHead, key);
-    if (pages.table != nullptr) {
-      if (page >= pages.count) page = 0, running.sum = NAN;
-      start = (std::size_t{page} * d.kvHeads + kvHead) * kTile * kSize;
+    if (isPaged) {
+      if (page >= d.pages.count) page = 0, running.sum = NAN;
+      start = d.startOfPage(page, kvHead);
     }
     for (int i = 0; i < 2; ++i) keys[i].load(d.k + start + 8 * i * kSize, job.end - key - 8 * i);
     for (int i = 0; i < 2; ++i) values[i].load(d.v + start + 8 * i * kSize, job.end - key - 8 * i);
@@ -254,10 +248,10 @@ __host__ __device__ constexpr int warpsPerSm(int headSize) { return headSize == 
 // each job's tiles in turn.
 template <typename T, int kSize, typename Plan>
 __global__ void __launch_bounds__(32 * warpsPerSm(kSize), 1)
-    mmaKernel(Decode<T> d, Pages pages, Plan plan, Part* parts) {
+    mmaKernel(Decode<T> d, Plan plan, Part* parts) {
   const int kvHead = blockIdx.x % d.kvHeads;
   plan.forEachJob(d, blockIdx.x / d.kvHeads, [&](Job job) {
-    mergeWarps(attendToTiles<kSize>(d, pages, job, kvHead), d, job, kvHead, parts);
+    mergeWarps(attendToTiles<kSize>(d, job, kvHead), d, job, kvHead, parts);
   });
 }
 
@@ -282,13 +276,13 @@ int warpsPerBlock(Decode<T> d, int blocksPerSm) {
 }
 
 template <typename T, typename Plan>
-void launch(Decode<T> d, Pages pages, Plan plan, int warps, Scratch scratch, cudaStream_t stream) {
+void launch(Decode<T> d, Plan plan, int warps, Scratch scratch, cudaStream_t stream) {
   checkRequirement(hasTensorCoresFor<T>(),
                    "a GPU and a build for compute capability 8.0, for BF16");
-  Part* parts = checkScratch(d, scratch, pages.keys());
+  Part* parts = checkScratch(d, scratch);
   const auto kernel = d.headSize == 64 ? mmaKernel<T, 64, Plan> : mmaKernel<T, 128, Plan>;
   const int bytes = warps * sharedBytesPerWarp(d);
-  kernel<<<plan.blocks() * d.kvHeads, dim3(32, warps), bytes, stream>>>(d, pages, plan, parts);
+  kernel<<<plan.blocks() * d.kvHeads, dim3(32, warps), bytes, stream>>>(d, plan, parts);
   getLastCudaError("mmaKernel");
   mergeSplits(d, plan, parts, stream);
 }
@@ -313,18 +307,17 @@ EqualSplits chooseSplits(Decode<T> d) {
 // An SM runs up to three blocks at once, or four as two pairs. The fewer it has, the more warps
 // each gets, so that as many loads are in flight. No block gets more warps than it has tiles.
 template <typename T>
-void launchInSplits(Decode<T> d, Pages pages, EqualSplits plan, Scratch scratch,
-                    cudaStream_t stream) {
+void launchInSplits(Decode<T> d, EqualSplits plan, Scratch scratch, cudaStream_t stream) {
   const int blocks = blocksOfBusiestSm(d, plan.blocks());
   const int warps = warpsPerBlock(d, blocks == 4 ? 2 : std::min(blocks, 3));
   const int tiles = (d.capacity / plan.splits + kTile - 1) / kTile;
-  launch(d, pages, plan, std::clamp(tiles, 1, warps), scratch, stream);
+  launch(d, plan, std::clamp(tiles, 1, warps), scratch, stream);
 }
 
 // Steps 4 to 6 need hasTensorCoresFor<T>(). splits.cuh says what `scratch` must be.
 template <typename T>
 void attendOnTensorCores(Decode<T> d, Scratch scratch, cudaStream_t stream) {
-  if (checkDecode(d)) launchInSplits(d, Pages{}, chooseSplits(d), scratch, stream);
+  if (checkDecode(d)) launchInSplits(d, chooseSplits(d), scratch, stream);
 }
 
 // ---- Step 5: every block gets the same number of keys ----
@@ -335,44 +328,35 @@ void attendOnTensorCores(Decode<T> d, Scratch scratch, cudaStream_t stream) {
 // could keep the GPU waiting for longer than those take. That takes fewer keys if the block starts
 // late, because the SMs have more blocks than they can run at once.
 template <typename T>
-void launchBalanced(Decode<T> d, Pages pages, Scratch scratch, cudaStream_t stream) {
+void launchBalanced(Decode<T> d, Scratch scratch, cudaStream_t stream) {
   const EqualSplits splits = chooseSplits(d);
   const int tooManyKeys = blocksOfBusiestSm(d, splits.blocks()) > 3 ? 1280 : 2048;
   if (d.capacity / splits.splits > tooManyKeys && d.sequences > 1 && d.sequences <= kMostBalanced) {
     const int warps = warpsPerBlock(d, 1);
     const EqualShares shares{std::max(1, blocksThatFill(d, 1)), warps * kTile};
-    launch(d, pages, shares, warps, scratch, stream);
+    launch(d, shares, warps, scratch, stream);
   } else {
-    launchInSplits(d, pages, splits, scratch, stream);
+    launchInSplits(d, splits, scratch, stream);
   }
 }
 
 template <typename T>
 void attendBalanced(Decode<T> d, Scratch scratch, cudaStream_t stream) {
-  if (checkDecode(d)) launchBalanced(d, Pages{}, scratch, stream);
+  if (checkDecode(d)) launchBalanced(d, scratch, stream);
 }
 
 // ---- Step 6: a paged cache ----
 
 // A cache with room for every sequence's longest text is mostly empty. Here, k and v are pools of
-// `pages.count` pages, each [KV head][16 keys][headSize], and a sequence takes one more page
-// whenever it needs one. `pages.table` is in device memory, and is [sequence][capacity / 16]. It
+// `d.pages.count` pages, each [KV head][16 keys][headSize], and a sequence takes one more page
+// whenever it needs one. `d.pages.table` is in device memory, and is [sequence][capacity / 16]. It
 // has the number of the page for each 16 keys. Sequences may share pages. The capacity must be a
 // multiple of 16, and the table must not overlap the output or the scratch memory.
 //
 // Entries beyond a length are not read. Any other that is not in the pool gives an output of NaN.
 template <typename T>
-void attendPaged(Decode<T> d, Pages pages, Scratch scratch, cudaStream_t stream) {
-  if (!checkDecode(d, pages.keys())) return;
-  checkRequirement(pages.table != nullptr && pages.count > 0,
-                   "a page table, and at least one page");
-  checkRequirement(d.capacity % kTile == 0, "a capacity that is a multiple of 16");
-  const std::size_t entries = std::size_t(d.sequences) * (d.capacity / kTile);
-  checkRequirement(samples::areDisjoint(pages.table, entries, d.out, d.outputs()) &&
-                       samples::areDisjoint(pages.table, entries,
-                                            static_cast<const char*>(scratch.data), scratch.bytes),
-                   "a page table that overlaps neither the output nor the scratch memory");
-  launchBalanced(d, pages, scratch, stream);
+void attendPaged(Decode<T> d, Scratch scratch, cudaStream_t stream) {
+  if (checkDecode(d, /*isPaged=*/true)) launchBalanced(d, scratch, stream);
 }
 
 // ---- Checking and timing ----
@@ -380,14 +364,13 @@ void attendPaged(Decode<T> d, Pages pages, Scratch scratch, cudaStream_t stream)
 #include "later_steps.h"
 
 template <typename T>
-std::vector<samples::Form> laterSteps(Decode<T> d, Decode<T> paged, const int* table, int pages,
-                                      Scratch scratch, cudaStream_t stream) {
+std::vector<samples::Form> laterSteps(Decode<T> d, Decode<T> paged, Scratch scratch,
+                                      cudaStream_t stream) {
   using samples::step;
   std::vector<samples::Form> steps{
       step(4, "mma", "tensor cores", [=] { attendOnTensorCores(d, scratch, stream); }),
       step(5, "balanced", "equal shares of all keys", [=] { attendBalanced(d, scratch, stream); }),
-      step(6, "tuned", "pages of 16 keys",
-           [=] { attendPaged(paged, Pages{table, pages}, scratch, stream); })};
+      step(6, "tuned", "pages of 16 keys", [=] { attendPaged(paged, scratch, stream); })};
   for (samples::Form& form : steps) {
     form = form.needing(hasTensorCoresFor<T>(),
                         "a GPU and a build for compute capability 8.0 or newer, for BF16");

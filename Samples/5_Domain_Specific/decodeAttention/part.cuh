@@ -2,19 +2,19 @@
 #pragma once
 
 #include <cfloat>
-#include <type_traits>
+#include <cmath>
 
 #include "decode.h"
+#include "overflow.cuh"
 
 // As in flashAttention, this stands in for minus infinity, which cannot be subtracted from itself.
 constexpr float kNoMaximum = -FLT_MAX;
 
 // A key's weight is exp(score - maximum), times a gain that the division by the weights' sum
-// undoes. BF16 values can be nearly as large as a float, so a small gain keeps a sum of 2^24 of
-// them finite. In FP16, step 4 would round small weights to 0, so the gain is large.
-template <typename T>
-__device__ float weightOf(float score, float maximum) {
-  return (std::is_same_v<T, half> ? 0x1p15F : 0x1p-25F) * __expf(score - maximum);
+// undoes. Without the gain, step 4 would round small weights to 0 in FP16, and the product of a
+// small weight and a tiny BF16 value would underflow.
+__device__ inline float weightOf(float score, float maximum) {
+  return 0x1p15F * __expf(score - maximum);
 }
 
 // One query's attention to some of its keys, for four columns of the output.
@@ -42,11 +42,15 @@ __device__ inline Part merged(const Part& a, const Part& b) {
 // Divides the part of all the keys by its sum, and stores it as four number `four` of a head's row.
 template <typename T>
 __device__ void storeOutput(Decode<T> d, int sequence, int head, int four, const Part& all) {
-  // The sum is 0 if there are no keys, or if every score is minus infinity. In BF16, the second can
-  // come from dot products that overflow a float, so the output is then NaN.
-  const bool isZero = all.sum == 0 && (std::is_same_v<T, half> || d.lengthOf(sequence) == 0);
-  const float inverse = isZero ? 0 : 1 / all.sum;
+  const float inverse = all.sum == 0 ? 0 : 1 / all.sum;
   Four<T> output;
-  for (int i = 0; i < 4; ++i) output.at[i] = T(all.out[i] * inverse);
+  bool isFinite = true;
+  for (int i = 0; i < 4; ++i) {
+    output.at[i] = T(all.out[i] * inverse);
+    isFinite = isFinite && isfinite(all.out[i]);
+  }
+  if constexpr (kCanOverflow<T>) {
+    if (!isFinite) output = outputInDoubles(d, sequence, head, four);
+  }
   reinterpret_cast<Four<T>*>(d.out + d.startOfHead(sequence, head))[four] = output;
 }

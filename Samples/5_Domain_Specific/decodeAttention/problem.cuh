@@ -21,13 +21,12 @@ struct Shape {
   int longest() const { return *std::max_element(lengths.begin(), lengths.end()); }
 };
 
-constexpr int kPage = 16;
 inline int pagesFor(int keys) { return (keys + kPage - 1) / kPage; }
 
 // A block fills the query or the keys and values of one KV head, one thread per column. All that it
 // leaves out, beyond the length, stays NaN.
 template <typename T>
-__global__ void fillInputsKernel(Decode<T> d, Decode<T> paged, const int* table, Inputs<T> inputs) {
+__global__ void fillInputsKernel(Decode<T> d, Decode<T> paged, Inputs<T> inputs) {
   const int sequence = blockIdx.x / d.kvHeads, kvHead = blockIdx.x % d.kvHeads;
   auto set = [](const T* array, std::size_t i, float value) { const_cast<T*>(array)[i] = value; };
   for (int head = blockIdx.y; head < d.group; head += gridDim.y) {
@@ -35,8 +34,8 @@ __global__ void fillInputsKernel(Decode<T> d, Decode<T> paged, const int* table,
     set(d.q, i, inputs.q(i));
   }
   for (int key = blockIdx.y; key < d.lengths[sequence]; key += gridDim.y) {
-    const std::size_t page = table[(std::size_t(sequence) * paged.capacity + key) / kPage];
-    const std::size_t row = (page * d.kvHeads + kvHead) * kPage + key % kPage;
+    const int page = paged.pages.table[(std::size_t(sequence) * paged.capacity + key) / kPage];
+    const std::size_t row = (std::size_t(page) * d.kvHeads + kvHead) * kPage + key % kPage;
     const std::size_t i = d.startOfKey(sequence, kvHead, key) + threadIdx.x;
     set(d.k, i, inputs.k(i));
     set(d.v, i, inputs.v(i));
@@ -55,14 +54,13 @@ class Batch {
     std::size_t keys = 0, pages = 0;
     for (const int length : shape.lengths) keys += length, pages += pagesFor(length);
     const std::size_t perKey = std::size_t(d.kvHeads) * d.headSize, pooled = pages * kPage * perKey;
-    const std::size_t cached = d.startOfKey(sequences, 0, 0), outputs = d.startOfHead(sequences, 0);
+    const std::size_t cached = d.startOfKey(sequences, 0, 0), outputs = d.outputs();
     const std::size_t entries = std::size_t(sequences) * pagesFor(d.capacity);
     const std::size_t both = (outputs + entries + pages) * sizeof(float);
     scratch.bytes = scratchBytes(d);
     samples::requireMemory(both,
                            both + scratch.bytes + 2 * sizeof(T) * (outputs + cached + pooled));
 
-    pageCount = static_cast<int>(pages);
     d.q = poisoned<T>(outputs);
     d.out = poisoned<T>(outputs);
     d.lengths = copyOf(shape.lengths);
@@ -73,9 +71,10 @@ class Batch {
     paged.k = poisoned<T>(2 * pooled);  // One array, so that the limit can read it in one piece.
     paged.v = paged.k + pooled;
     paged.capacity = pagesFor(d.capacity) * kPage;
-    table = copyOf(shuffledTable(shape.lengths, bench.options.seed));
+    paged.pages.count = static_cast<int>(pages);
+    paged.pages.table = copyOf(shuffledTable(shape.lengths, bench.options.seed));
     const Inputs<T> inputs(bench.options.seed, scores, d.headSize);
-    fillInputsKernel<<<dim3(sequences * d.kvHeads, 64), d.headSize>>>(d, paged, table, inputs);
+    fillInputsKernel<<<dim3(sequences * d.kvHeads, 64), d.headSize>>>(d, paged, inputs);
     getLastCudaError("fillInputsKernel");
     makeReference(bench, inputs, shape.lengths.back(), "reference" + suffix);
 
@@ -94,8 +93,6 @@ class Batch {
   Batch& operator=(const Batch&) = delete;
 
   Decode<T> d{}, paged{};
-  const int* table = nullptr;
-  int pageCount = 0;
   Scratch scratch{};
   const samples::Stream stream;
   samples::Problem problem;
@@ -114,7 +111,7 @@ class Batch {
 
   // The pages lie in the pool in a random order. Entries beyond a length are -1.
   std::vector<int> shuffledTable(const std::vector<int>& lengths, std::uint64_t seed) const {
-    std::vector<int> free(pageCount), entries;
+    std::vector<int> free(paged.pages.count), entries;
     std::iota(free.begin(), free.end(), 0);
     std::shuffle(free.begin(), free.end(), std::mt19937_64(seed));
     for (const int length : lengths) {
@@ -129,7 +126,7 @@ class Batch {
   // The hard cases are small, so there the CPU checks the reference too.
   void makeReference(samples::Bench& bench, const Inputs<T>& inputs, int lastLength,
                      const std::string& name) {
-    const std::size_t count = d.startOfHead(d.sequences, 0), size = d.headSize;
+    const std::size_t count = d.outputs(), size = d.headSize;
     float* onDevice = poisoned<float>(count);
     referenceKernel<<<d.sequences * d.heads(), size>>>(d, inputs, onDevice);
     getLastCudaError("referenceKernel");

@@ -83,12 +83,12 @@ std::size_t scratchBytes(Decode<T> d) {
 }
 
 template <typename T>
-Part* checkScratch(Decode<T> d, Scratch scratch, std::size_t pooled = 0) {
+Part* checkScratch(Decode<T> d, Scratch scratch) {
   checkRequirement(scratch.data != nullptr && scratch.bytes >= scratchBytes(d) &&
                        samples::areAlignedTo(16, scratch.data),
                    "scratch memory of scratchBytes(d) bytes, aligned to 16");
   const char* bytes = static_cast<const char*>(scratch.data);
-  checkRequirement(avoidsInputs(bytes, scratch.bytes, d, pooled) &&
+  checkRequirement(avoidsInputs(bytes, scratch.bytes, d) &&
                        samples::areDisjoint(bytes, scratch.bytes, d.out, d.outputs()),
                    "scratch memory that overlaps no other array");
   return static_cast<Part*>(scratch.data);

@@ -47,7 +47,13 @@ struct Case {
     if (step == 3) attendInSplits(d, scratch, stream);
     if (step == 4) mma::attendOnTensorCores(d, scratch, stream);
     if (step == 5) mma::attendBalanced(d, scratch, stream);
-    if (step == 6) mma::attendPaged(d, pages, scratch, stream);
+    if (step == 6) mma::attendPaged(paged(), scratch, stream);
+  }
+
+  Decode<T> paged() const {
+    Decode<T> inPages = d;
+    inPages.pages = pages;
+    return inPages;
   }
 
   // Checks each sequence's output, and spoils it for the next step.
@@ -68,7 +74,7 @@ struct Case {
   }
 
   Decode<T> d;
-  mma::Pages pages;
+  Pages pages;
   Scratch scratch;
   std::size_t outputs;
 };
@@ -84,16 +90,23 @@ void tryExtremes() {
   if (works("scores of minus infinity")) {
     expectOutput(1, split(700, -INFINITY, 0), split(700, 3, 5), 5);
     expectOutput(1, split(1, 0, -INFINITY), split(1, 3, 5), 3);
-    Case<half>({kKeys}, 128, 1, all(-INFINITY), all(3)).expectOfEachStep(all(0));
+    expectOutput(1, all(-INFINITY), all(3), 0);
   }
   if (works("dot products that overflow a float")) {
-    auto withKeys = [](const OfKey& k) {
-      return Case<nv_bfloat16>({kKeys}, 64, 0x1p70F, k, all(3));
+    auto withKeys = [](const OfKey& k, int size = 64) {
+      return Case<nv_bfloat16>({kKeys}, size, 0x1p70F, k, split(768, 3, 7));
     };
-    withKeys(split(700, -0x1p70F, 0)).expectOfEachStep(all(3));
-    withKeys(all(-0x1p70F)).expectOfEachStep(all(NAN));
-    withKeys(split(700, 0, 0x1p70F)).expectOfEachStep(all(NAN));
-    Case<nv_bfloat16>({0}, 64, 1, all(1), all(3)).expectOfEachStep(all(0));
+    withKeys(split(768, -0x1p70F, 0)).expectOfEachStep(all(7));
+    withKeys(all(-0x1p70F)).expectOfEachStep(all(4));
+    withKeys(split(768, 0x1p70F, 0)).expectOfEachStep(all(3));
+    withKeys(split(768, 0x1.FCp127F, 0x1.FEp127F), 128).expectOfEachStep(all(7));
+    // The last key's sum overflows downwards at first, but its score is by far the highest.
+    const auto c = withKeys(all(0));
+    std::vector<nv_bfloat16> key(64, 0.F);
+    key.front() = -0x1p60F, key.back() = 0x1p62F;
+    checkCudaErrors(cudaMemcpy(const_cast<nv_bfloat16*>(c.d.k) + (kKeys - 1L) * 64, key.data(), 128,
+                               cudaMemcpyDefault));
+    c.expectOfEachStep(all(7));
   }
   if (works("the largest scores and the lowest")) {
     for (float size : {8.F, 9000.F, 65504.F}) {
@@ -104,11 +117,17 @@ void tryExtremes() {
   // A log-sum-exp in one float would give the part of that one key as much weight as any other.
   if (works("equal scores that are huge, in parts of unequal size"))
     expectOutput(30000, all(30000), split(128, 0, 129), 1, 129);
-  if (works("the largest values")) {
-    expectOutput(1, [](int i) { return i % 7 / 64.F; }, all(65504), 65504);
-    for (float value : {0x1.FEp127F, -0x1.FEp127F, 0x1p-90F})
-      Case<nv_bfloat16>({kKeys}, 128, 0x1p40F, all(0x1p60F), all(value))
-          .expectOfEachStep(all(value));
+  if (works("the largest values and the smallest")) {
+    auto uneven = [](int i) { return i % 7 / 64.F; };
+    for (float value : {65504.F, 0x1p-24F}) expectOutput(1, uneven, all(value), value);
+    for (float value : {0x1.FEp127F, -0x1.FEp127F, 0x1p105F, 0x1.5Ep-122F, 0x1p-126F, 0x1p-133F}) {
+      // In the second case, half of the sum comes from weights of 1/1000.
+      for (const OfKey& k : {OfKey(uneven), split(1, 0.61F, 0)})
+        Case<nv_bfloat16>({kKeys}, 128, 1, k, all(value)).expectOfEachStep(all(value));
+    }
+    // The sum overflows on the way to a mean that is small.
+    auto cancelling = [](int i) { return i < 256 ? 0x1p127F : i < 512 ? -0x1p127F : 6; };
+    Case<nv_bfloat16>({kKeys}, 64, 1, all(0), cancelling).expectOfEachStep(all(3));
   }
   if (works("many weights that are too small for FP16")) {
     // Each of the other keys has exp(-18), or 2^-26, of the first key's weight.
@@ -161,7 +180,12 @@ void tryLengths() {
     Case<half> c({32, 17, 17, 16}, 64, 1, all(1), counting, 32);
     c.pages.table = onDevice(std::vector<int>{1, 1, 0, 8, 0, -1, 0, -1});
     c.run(6);
-    c.expectOutput([](int sequence) { return sequence == 0 ? 23.5F : sequence == 3 ? 7.5F : NAN; });
+    auto mean = [](int sequence) { return sequence == 0 ? 23.5F : sequence == 3 ? 7.5F : NAN; };
+    c.expectOutput(mean);
+    // These scores overflow, so the pages are looked up a second time.
+    Case<nv_bfloat16> overflowing({32, 17, 17, 16}, 64, 0x1p70F, all(0x1p70F), counting, 32);
+    overflowing.pages = c.pages;
+    if (mma::hasTensorCoresFor<nv_bfloat16>()) overflowing.run(6), overflowing.expectOutput(mean);
   }
 }
 
@@ -191,8 +215,12 @@ void tryNeeds() {
     if (refuses("an output in the scratch memory", "overlaps no other array"))
       c.d.out = static_cast<half*>(c.scratch.data), c.run(step);
   }
-  if (refuses("a page table in the output", "a page table that overlaps neither"))
+  if (refuses("a page table in the output", "none of the inputs"))
     c.pages.table = reinterpret_cast<const int*>(c.d.out), c.run(6);
+  if (refuses("a page table in the scratch memory", "overlaps no other array"))
+    c.pages.table = static_cast<const int*>(c.scratch.data), c.run(6);
+  if (refuses("no pages", "at least one page")) c.pages.count = 0, c.run(6);
+  if (refuses("pages in an earlier step", "a cache without pages")) c.d = c.paged(), c.run(1);
   if (refuses("no page table", "a page table")) c.pages.table = nullptr, c.run(6);
   if (refuses("half a page", "a multiple of 16")) c.d.capacity = 8, c.run(6);
   if (!mma::hasTensorCoresFor<nv_bfloat16>() && refuses("BF16 on a T4", "compute capability 8.0"))

@@ -26,5 +26,6 @@ MISTAKES = [
         "- share}",
         file="shares.cuh",
     ),
+    Mistake("an unnoticed overflow", "void storeOutput(", "!isFinite", "false", file="part.cuh"),
     Mistake("no mask beyond the length", "Weights weigh(", "key < count", "true", file="mma.cu"),
 ]

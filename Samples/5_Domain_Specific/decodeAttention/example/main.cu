@@ -32,7 +32,8 @@ int main(int argc, char** argv) {
                                              /*kvHeads=*/1,
                                              /*group=*/2,
                                              /*headSize=*/64,
-                                             /*capacity=*/16};
+                                             /*capacity=*/16,
+                                             {table, /*count=*/2}};
   decodeAttention::Scratch scratch{nullptr, decodeAttention::scratchBytes(decode)};
   checkCudaErrors(cudaMalloc(&scratch.data, scratch.bytes));
 
@@ -41,7 +42,7 @@ int main(int argc, char** argv) {
   cudaGraphExec_t executable = nullptr;
   checkCudaErrors(cudaStreamCreate(&stream));
   checkCudaErrors(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  decodeAttention::mma::attendPaged(decode, {table, /*count=*/2}, scratch, stream);
+  decodeAttention::mma::attendPaged(decode, scratch, stream);
   checkCudaErrors(cudaStreamEndCapture(stream, &graph));
   checkCudaErrors(cudaGraphInstantiate(&executable, graph));
 

@@ -56,8 +56,8 @@ static void launch(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v
   const decodeAttention::Scratch scratch{memory.mutable_data_ptr(), bytes};
   cudaStream_t stream = c10::cuda::getCurrentCUDAStream();
   if (table) {
-    const decodeAttention::mma::Pages pages{table->const_data_ptr<int>(), int(k.size(0))};
-    decodeAttention::mma::attendPaged(d, pages, scratch, stream);
+    d.pages = {table->const_data_ptr<int>(), static_cast<int>(k.size(0))};
+    decodeAttention::mma::attendPaged(d, scratch, stream);
   } else {
     decodeAttention::mma::attendBalanced(d, scratch, stream);
   }
