@@ -17,12 +17,13 @@
 //
 // The rule: read each key once, and keep all the SMs reading.
 //
-// Read decode.h and part.cuh first, and splits.cuh with step 3. Then go on to mma.cu.
+// Read decode.h first, part.cuh with step 2, and splits.cuh with step 3. Then go on to mma.cu.
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cuda_runtime.h>
 
+#include <cfloat>
 #include <cmath>
 #include <cstddef>
 
@@ -36,48 +37,46 @@ namespace cg = cooperative_groups;
 
 // ---- Step 1: a block for each query head ----
 
-// One warp attends to a tile of up to 32 keys, whose rows start `pitch` fours apart. A lane
-// computes the score of one key, and then four columns of the weighted sum.
-template <typename T>
-__device__ Part partOfTile(const Four<T>* query, const Four<T>* keys, const Four<T>* values,
-                           int count, int headSize, int pitch) {
+// The block is a single warp, which runs flashAttention's online softmax over tiles of 32 keys. In
+// each tile, a lane computes the score of one key, and then four columns of the weighted sum. Each
+// head of a group reads the group's keys and values for itself.
+__global__ void headKernel(Decode<half> d) {
   const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
-  const int lane = threadIdx.x, fours = headSize / 4;
-  float dot = 0;
-  for (int four = 0; four < fours && lane < count; ++four) {
-    const Four<T> q = query[four], k = keys[lane * pitch + four];
-    for (int i = 0; i < 4; ++i) dot += float(q.at[i]) * float(k.at[i]);
-  }
-  // As in flashAttention, __fmul_rn keeps this product from being fused with the subtraction.
-  const float score = lane < count ? __fmul_rn(markOverflow<T>(dot), rsqrtf(headSize)) : -INFINITY;
-  const float maximum = fmaxf(kNoMaximum, cg::reduce(warp, score, cg::greater<float>()));
-  const float ownWeight = weightOf(score, maximum);
-  Part part{maximum, cg::reduce(warp, ownWeight, cg::plus<float>()), {}};
-  for (int key = 0; key < count; ++key) {
-    const float weight = warp.shfl(ownWeight, key);
-    const Four<T> v = values[key * pitch + min(lane, fours - 1)];  // Size 64 has spare lanes.
-    for (int i = 0; i < 4; ++i) part.out[i] += weight * float(v.at[i]);
-  }
-  return part;
-}
-
-// The block is a single warp. Each head of a group reads the group's keys and values for itself.
-template <typename T>
-__global__ void headKernel(Decode<T> d) {
   const int sequence = blockIdx.x / d.heads(), head = blockIdx.x % d.heads();
-  const int length = d.lengthOf(sequence);
-  const Four<T>* query = foursAt(d.q + d.startOfHead(sequence, head));
-  Part all = partOfNoKeys();
-  for (int key = 0; key < length; key += 32) {
-    const std::size_t start = d.startOfKey(sequence, head / d.group, key);
-    all = merged(all, partOfTile(query, foursAt(d.k + start), foursAt(d.v + start),
-                                 min(length - key, 32), d.headSize, d.foursPerRow()));
+  const int lane = threadIdx.x, fours = d.foursPerRow(), length = d.lengthOf(sequence);
+  const Four<half>* query = foursAt(d.q + d.startOfHead(sequence, head));
+  float maximum = -FLT_MAX, sum = 0, out[4] = {};
+  for (int first = 0; first < length; first += 32) {
+    const std::size_t start = d.startOfKey(sequence, head / d.group, first);
+    const Four<half>* keys = foursAt(d.k + start);
+    const Four<half>* values = foursAt(d.v + start);
+    const int count = min(length - first, 32);
+    float dot = 0;
+    for (int four = 0; four < fours && lane < count; ++four) {
+      const Four<half> q = query[four], k = keys[lane * fours + four];
+      for (int i = 0; i < 4; ++i) dot += float(q.at[i]) * float(k.at[i]);
+    }
+    // As in flashAttention, __fmul_rn keeps this product from being fused with the subtraction.
+    const float score = lane < count ? __fmul_rn(dot, rsqrtf(d.headSize)) : -INFINITY;
+    const float before = maximum;
+    maximum = fmaxf(maximum, cg::reduce(warp, score, cg::greater<float>()));
+    const float factor = __expf(before - maximum), ownWeight = __expf(score - maximum);
+    float ofTile[4] = {};
+    for (int key = 0; key < count; ++key) {
+      const float weight = warp.shfl(ownWeight, key);
+      const Four<half> v = values[key * fours + min(lane, fours - 1)];  // Size 64 has spare lanes.
+      for (int i = 0; i < 4; ++i) ofTile[i] += weight * float(v.at[i]);
+    }
+    sum = factor * sum + cg::reduce(warp, ownWeight, cg::plus<float>());
+    for (int i = 0; i < 4; ++i) out[i] = factor * out[i] + ofTile[i];
   }
-  if (threadIdx.x < d.foursPerRow()) storeOutput(d, sequence, head, threadIdx.x, all);
+  if (lane >= fours) return;
+  const float inverse = sum == 0 ? 0 : 1 / sum;
+  half* columns = d.out + d.startOfHead(sequence, head) + 4 * lane;
+  for (int i = 0; i < 4; ++i) columns[i] = __float2half(out[i] * inverse);
 }
 
-template <typename T>
-void attendByHead(Decode<T> d, cudaStream_t stream) {
+void attendByHead(Decode<half> d, cudaStream_t stream) {
   if (!checkDecode(d)) return;
   headKernel<<<d.sequences * d.heads(), 32, 0, stream>>>(d);
   getLastCudaError("headKernel");
@@ -85,12 +84,37 @@ void attendByHead(Decode<T> d, cudaStream_t stream) {
 
 // ---- Step 2: the heads of a group share one read of their cache ----
 
+constexpr int kPitch = kLargestHead / 4 + 1;  // Of a row, in fours. The 1 avoids bank conflicts.
+
+// One warp's work on a tile is that of step 1. It now returns a Part, which part.cuh explains, and
+// is a template, so that it takes BF16 too.
+template <typename T>
+__device__ Part partOfTile(const Four<T>* query, const Four<T>* keys, const Four<T>* values,
+                           int count, int headSize) {
+  const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+  const int lane = threadIdx.x, fours = headSize / 4;
+  float dot = 0;
+  for (int four = 0; four < fours && lane < count; ++four) {
+    const Four<T> q = query[four], k = keys[lane * kPitch + four];
+    for (int i = 0; i < 4; ++i) dot += float(q.at[i]) * float(k.at[i]);
+  }
+  const float score = lane < count ? __fmul_rn(markOverflow<T>(dot), rsqrtf(headSize)) : -INFINITY;
+  const float maximum = fmaxf(kNoMaximum, cg::reduce(warp, score, cg::greater<float>()));
+  const float ownWeight = weightOf(score, maximum);
+  Part part{maximum, cg::reduce(warp, ownWeight, cg::plus<float>()), {}};
+  for (int key = 0; key < count; ++key) {
+    const float weight = warp.shfl(ownWeight, key);
+    const Four<T> v = values[key * kPitch + min(lane, fours - 1)];
+    for (int i = 0; i < 4; ++i) part.out[i] += weight * float(v.at[i]);
+  }
+  return part;
+}
+
 // A block has one KV head, and a warp for each of its query heads. threadIdx.x is the lane, and
 // threadIdx.y is the warp. The block copies each tile into shared memory, where all its warps use
 // it. It returns the part of the keys from `begin` up to `end`.
 template <typename T>
 __device__ Part partOfGroup(Decode<T> d, int sequence, int kvHead, int begin, int end) {
-  constexpr int kPitch = kLargestHead / 4 + 1;  // The padding avoids bank conflicts.
   __shared__ Four<T> keys[32][kPitch], values[32][kPitch];
   const int lane = threadIdx.x;
   const Four<T>* query = foursAt(d.q + d.startOfHead(sequence, kvHead * d.group + threadIdx.y));
@@ -105,7 +129,7 @@ __device__ Part partOfGroup(Decode<T> d, int sequence, int kvHead, int begin, in
       values[row][lane] = v;
     }
     __syncthreads();
-    all = merged(all, partOfTile(query, keys[0], values[0], count, d.headSize, kPitch));
+    all = merged(all, partOfTile(query, keys[0], values[0], count, d.headSize));
     __syncthreads();  // All warps have finished with the tile before it is overwritten.
   }
   return all;
@@ -167,9 +191,12 @@ static std::vector<Form> stepsOn(const Batch<T>& batch) {
   const Scratch scratch = batch.scratch;
   cudaStream_t stream = batch.stream;
   std::vector<Form> steps{
-      step(1, "heads", "a block per query head", [=] { attendByHead(d, stream); }).alone(),
       step(2, "grouped", "a block per KV head", [=] { attendByGroup(d, stream); }).alone(),
       step(3, "split", "keys split among blocks", [=] { attendInSplits(d, scratch, stream); })};
+  if constexpr (std::is_same_v<T, half>) {
+    auto byHead = [=] { attendByHead(d, stream); };
+    steps.insert(steps.begin(), step(1, "heads", "a block per query head", byHead).alone());
+  }
   const auto later = laterSteps(d, batch.paged, scratch, stream);
   steps.insert(steps.end(), later.begin(), later.end());
   return steps;
@@ -216,7 +243,7 @@ int main(int argc, char** argv) {
   options.addInteger("heads", "Query heads of each sequence", heads, 1, 256);
   options.addInteger("kv-heads", "KV heads of each sequence", kvHeads, 1, 256);
   options.addInteger("head-size", "Length of a query: only 64 or 128", headSize, 64, 128);
-  options.addFlag("bf16", "Time BF16 in place of FP16", bf16);
+  options.addFlag("bf16", "Time steps 2 to 6 in BF16", bf16);
   options.add("lengths", "KIND", "Only one table: equal, skewed or random",
               [&](const std::string& kind) {
                 if (kind != "equal" && kind != "skewed" && kind != "random")

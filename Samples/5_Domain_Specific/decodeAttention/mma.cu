@@ -332,7 +332,8 @@ void launchBalanced(Decode<T> d, Scratch scratch, cudaStream_t stream) {
   const EqualSplits splits = chooseSplits(d);
   const int tooManyKeys = blocksOfBusiestSm(d, splits.blocks()) > 3 ? 1280 : 2048;
   if (d.capacity / splits.splits > tooManyKeys && d.sequences > 1 && d.sequences <= kMostBalanced) {
-    const int warps = warpsPerBlock(d, 1);
+    // These warps keep 64 KiB of loads in flight on each SM. On an H100, more are slower.
+    const int warps = std::min(warpsPerBlock(d, 1), d.headSize == 64 ? 16 : 8);
     const EqualShares shares{std::max(1, blocksThatFill(d, 1)), warps * kTile};
     launch(d, shares, warps, scratch, stream);
   } else {

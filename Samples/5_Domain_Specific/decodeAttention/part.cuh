@@ -1,4 +1,4 @@
-// A softmax over some of the keys, and how two of those are merged. Every step uses this.
+// A softmax over some of the keys, and how two of those are merged. Steps 2 to 6 use this.
 #pragma once
 
 #include <cfloat>

@@ -301,13 +301,14 @@ void addAndNorm(BatchOf<T> b, cudaStream_t stream) {
     return getLastCudaError("stagedKernel");
   }
 
+  // A cluster is used if one block could not keep half of the row. The more SMs a block per row
+  // would leave idle, the shorter the rows for which a cluster repays its barrier. Each of its
+  // blocks has more than 32 threads, which acrossRow relies on.
+  const int sms = samples::deviceAttribute(cudaDevAttrMultiProcessorCount);
+  const bool inCluster = b.length > std::max(12'288, 65'536 * std::min(b.rows, sms) / sms);
   // Chunks per thread. If there are too few rows to fill the GPU, each gets more threads.
-  const bool areFew = b.rows < samples::deviceAttribute(cudaDevAttrMultiProcessorCount);
-  const int chunks = b.length <= (areFew ? 16'384 : 4096) ? 2 : 4;
+  const int chunks = b.length <= (inCluster ? 16'384 : b.rows < sms ? 8192 : 4096) ? 2 : 4;
   const auto kernel = chunks == 2 ? rowKernel<T, 2> : rowKernel<T, 4>;
-  // A cluster is used if one block could not keep half of the row, or if SMs would be left idle.
-  // Each of its blocks then has more than 32 threads, which acrossRow relies on.
-  const bool inCluster = b.length > (areFew ? 8192 : 65'536);
   const int blocks = inCluster ? mostBlocksInCluster(kernel, stream) : 1;
   const int inPiece = groupsOf(8 * blocks, b.length);  // The chunks that one block takes of a row.
   // With fewer than 4 lanes, a row's loads and stores would cover only parts of sectors.

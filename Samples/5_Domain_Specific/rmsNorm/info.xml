@@ -75,7 +75,7 @@
   </supported_envs>
   <testing>
     <quick>--size=4088 --rows=37</quick>
-    <sizes>7 8 9 24 511 512 513 1023 1024 1025 4096 4097 4104 8192 8193 8200 65537 100003</sizes>
+    <sizes>7 8 9 24 511 512 513 1023 1024 1025 4096 4097 4104 8192 8193 8200 20001 65537 100003</sizes>
     <!-- Two outputs. The forms that are named after a length have 257 rows, or 3 of the longest. -->
     <checked forms="*_21*">10794</checked>
     <checked forms="*_72*">37008</checked>

@@ -23,6 +23,8 @@ OfKey split(int key, float before, float after) {
 // in order. Each function gives the number that fills a key's row, in every sequence.
 template <typename T>
 struct Case {
+  static constexpr bool kIsHalf = std::is_same_v<T, half>;
+
   Case(const std::vector<int>& lengths, int size, float query, const OfKey& kOf, const OfKey& vOf,
        int capacity = kKeys) {
     const int sequences = static_cast<int>(lengths.size());
@@ -42,7 +44,9 @@ struct Case {
   }
 
   void run(int step, cudaStream_t stream = nullptr) const {
-    if (step == 1) attendByHead(d, stream);
+    if constexpr (kIsHalf) {
+      if (step == 1) attendByHead(d, stream);
+    }
     if (step == 2) attendByGroup(d, stream);
     if (step == 3) attendInSplits(d, scratch, stream);
     if (step == 4) mma::attendOnTensorCores(d, scratch, stream);
@@ -60,14 +64,14 @@ struct Case {
   void expectOutput(const OfKey& expected, cudaStream_t stream = nullptr) const {
     const std::vector<T> found = onHost(d.out - 1, outputs + 2);
     EXPECT(float(found.front()) == 7 && float(found.back()) == 7);
-    const double error = std::is_same_v<T, half> ? 0.002 : 0.01;
+    const double error = kIsHalf ? 0.002 : 0.01;
     for (std::size_t i = 0; i < outputs; ++i)
       EXPECT(isNear(found[i + 1], expected(i / 2 / d.headSize), error));
     checkCudaErrors(cudaMemsetAsync(d.out, 0x70, outputs * sizeof(T), stream));
   }
 
   void expectOfEachStep(const OfKey& expected) const {
-    for (int step = 1; step <= (mma::hasTensorCoresFor<T>() ? 6 : 3); ++step) {
+    for (int step = kIsHalf ? 1 : 2; step <= (mma::hasTensorCoresFor<T>() ? 6 : 3); ++step) {
       run(step);
       expectOutput(expected);
     }

@@ -82,7 +82,7 @@ void makeCalls() {
     }
   }
   if (works("step 4 on the range of each type, with a NaN, aligned and not")) {
-    for (const int length : {1, 21, 128, 1003, 300'001}) {
+    for (const int length : {1, 21, 128, 1003, 12'289, 300'001}) {
       for (const int shift : {0, 3}) {
         expectThreeRows<half>(length, shift, 65504);
         expectThreeRows<__nv_bfloat16>(length, shift, shift == 0 ? 0x1.fep127F : 0x1p-30F);
