@@ -72,8 +72,8 @@ __global__ void headKernel(Decode<half> d) {
   }
   if (lane >= fours) return;
   const float inverse = sum == 0 ? 0 : 1 / sum;
-  half* columns = d.out + d.startOfHead(sequence, head) + 4 * lane;
-  for (int i = 0; i < 4; ++i) columns[i] = __float2half(out[i] * inverse);
+  half* row = d.out + d.startOfHead(sequence, head);
+  for (int i = 0; i < 4; ++i) row[4 * lane + i] = __float2half(out[i] * inverse);
 }
 
 void attendByHead(Decode<half> d, cudaStream_t stream) {
