@@ -325,13 +325,11 @@ void attendOnTensorCores(Decode<T> d, Scratch scratch, cudaStream_t stream) {
 // shares.cuh has the plan for this.
 //
 // Equal shares always need the search and the merge. So they are used only where a block of step 4
-// could keep the GPU waiting for longer than those take. That takes fewer keys if the block starts
-// late, because the SMs have more blocks than they can run at once.
+// could get so many keys that it keeps the GPU waiting for much longer than those take.
 template <typename T>
 void launchBalanced(Decode<T> d, Scratch scratch, cudaStream_t stream) {
   const EqualSplits splits = chooseSplits(d);
-  const int tooManyKeys = blocksOfBusiestSm(d, splits.blocks()) > 3 ? 1280 : 2048;
-  if (d.capacity / splits.splits > tooManyKeys && d.sequences > 1 && d.sequences <= kMostBalanced) {
+  if (d.capacity / splits.splits > 1280 && d.sequences > 1 && d.sequences <= kMostBalanced) {
     // These warps keep 64 KiB of loads in flight on each SM. On an H100, more are slower.
     const int warps = std::min(warpsPerBlock(d, 1), d.headSize == 64 ? 16 : 8);
     const EqualShares shares{std::max(1, blocksThatFill(d, 1)), warps * kTile};
