@@ -118,6 +118,11 @@ void tryExtremes() {
       expectOutput(size, split(1, -size / 2, -size), split(1, 3, 5), 3);
     }
   }
+  if (works("BF16 scores that are huge, but fit in a float")) {
+    for (float value : {0x1.FEp127F, -0x1.FEp127F, 0x1p110F, 0x1p-90F})
+      Case<nv_bfloat16>({kKeys}, 128, 0x1p40F, all(0x1p60F), all(value))
+          .expectOfEachStep(all(value));
+  }
   // A log-sum-exp in one float would give the part of that one key as much weight as any other.
   if (works("equal scores that are huge, in parts of unequal size"))
     expectOutput(30000, all(30000), split(128, 0, 129), 1, 129);
