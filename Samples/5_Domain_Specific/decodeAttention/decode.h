@@ -22,8 +22,9 @@ __device__ const Four<T>* foursAt(const T* row) {
   return reinterpret_cast<const Four<T>*>(row);
 }
 
-// The page table of step 6, where it is explained. The earlier steps have none.
 constexpr int kPage = 16;  // The keys in a page.
+
+// Step 6's page table, which mma.cu explains. For the earlier steps, it must be left empty.
 struct Pages {
   const int* table = nullptr;
   int count = 0;
@@ -86,11 +87,11 @@ bool avoidsInputs(const Element* array, std::size_t count, Decode<T> d) {
     return samples::areDisjoint(array, count, input, size);
   };
   const bool isPaged = d.pages.table != nullptr;
-  const std::size_t keys = std::size_t(d.sequences) * d.capacity;
   const std::size_t cached =
-      isPaged ? d.startOfPage(d.pages.count, 0) : keys * d.kvHeads * d.headSize;
+      isPaged ? d.startOfPage(d.pages.count, 0) : d.startOfKey(d.sequences, 0, 0);
+  const std::size_t entries = isPaged ? std::size_t(d.sequences) * (d.capacity / kPage) : 0;
   return avoids(d.q, d.outputs()) && avoids(d.k, cached) && avoids(d.v, cached) &&
-         avoids(d.lengths, d.sequences) && (!isPaged || avoids(d.pages.table, keys / kPage));
+         avoids(d.lengths, d.sequences) && avoids(d.pages.table, entries);
 }
 
 // Checks what every step needs of its caller, and returns whether there is anything to do.

@@ -45,6 +45,7 @@ __global__ void headKernel(Decode<half> d) {
   const int sequence = blockIdx.x / d.heads(), head = blockIdx.x % d.heads();
   const int lane = threadIdx.x, fours = d.foursPerRow(), length = d.lengthOf(sequence);
   const Four<half>* query = foursAt(d.q + d.startOfHead(sequence, head));
+  // -FLT_MAX stands in for minus infinity, which cannot be subtracted from itself.
   float maximum = -FLT_MAX, sum = 0, out[4] = {};
   for (int first = 0; first < length; first += 32) {
     const std::size_t start = d.startOfKey(sequence, head / d.group, first);
@@ -84,10 +85,12 @@ void attendByHead(Decode<half> d, cudaStream_t stream) {
 
 // ---- Step 2: the heads of a group share one read of their cache ----
 
-constexpr int kPitch = kLargestHead / 4 + 1;  // Of a row, in fours. The 1 avoids bank conflicts.
+// In shared memory, the rows of a tile are this many fours apart. The extra one is padding, which
+// avoids bank conflicts.
+constexpr int kPitch = kLargestHead / 4 + 1;
 
-// One warp's work on a tile is that of step 1. It now returns a Part, which part.cuh explains, and
-// is a template, so that it takes BF16 too.
+// One warp attends to a tile of up to 32 keys, as in step 1. It returns a Part, which part.cuh
+// explains. From here on, the steps are templates, so that they take BF16 too.
 template <typename T>
 __device__ Part partOfTile(const Four<T>* query, const Four<T>* keys, const Four<T>* values,
                            int count, int headSize) {

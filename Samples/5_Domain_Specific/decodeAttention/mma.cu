@@ -330,7 +330,8 @@ template <typename T>
 void launchBalanced(Decode<T> d, Scratch scratch, cudaStream_t stream) {
   const EqualSplits splits = chooseSplits(d);
   if (d.capacity / splits.splits > 1280 && d.sequences > 1 && d.sequences <= kMostBalanced) {
-    // These warps keep 64 KiB of loads in flight on each SM. On an H100, more are slower.
+    // These warps keep 64 KiB of loads in flight on each SM. At head size 128 there is room for
+    // more warps, but on an H100 those are slower.
     const int warps = std::min(warpsPerBlock(d, 1), d.headSize == 64 ? 16 : 8);
     const EqualShares shares{std::max(1, blocksThatFill(d, 1)), warps * kTile};
     launch(d, shares, warps, scratch, stream);

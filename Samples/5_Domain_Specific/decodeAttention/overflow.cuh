@@ -3,7 +3,7 @@
 // The steps keep their sums in floats, and no FP16 inputs can overflow those. But BF16 has the
 // range of a float, so an input above 1e18 can overflow a dot product or a sum of values. The steps
 // only make sure that this shows, as an output that is not finite. That output is then computed
-// again in doubles, which is slow, but costs the other outputs only one comparison.
+// again in doubles, which is slow. The other outputs pay only for the comparisons.
 #pragma once
 
 #include <cfloat>
@@ -24,6 +24,7 @@ __device__ float markOverflow(float dot) {
 }
 
 // One thread computes four columns of a head's output, by an online softmax over one key at a time.
+// A weight is at most 1, so it can stay a float. A NaN in the sum is final, so it ends the loop.
 template <typename T>
 __device__ Four<T> outputInDoubles(Decode<T> d, int sequence, int head, int four) {
   const Four<T>* query = foursAt(d.q + d.startOfHead(sequence, head));

@@ -24,7 +24,8 @@ struct Shape {
 inline int pagesFor(int keys) { return (keys + kPage - 1) / kPage; }
 
 // A block fills the query or the keys and values of one KV head, one thread per column. All that it
-// leaves out, beyond the length, stays NaN.
+// leaves out, beyond the length, stays NaN. It finds the pages for itself, so that a mistake in
+// pageOf or startOfPage shows.
 template <typename T>
 __global__ void fillInputsKernel(Decode<T> d, Decode<T> paged, Inputs<T> inputs) {
   const int sequence = blockIdx.x / d.kvHeads, kvHead = blockIdx.x % d.kvHeads;
